@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.18)
+project(ppg LANGUAGES C)
+
+option(PPG_CHECKED "Treat warnings as errors and build with ASan and UBSan" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+
+if(PPG_CHECKED)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_compile_options(-g -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror ${sanitizers})
+  add_link_options(${sanitizers})
+endif()
+
+file(GLOB core_sources CONFIGURE_DEPENDS sdk/core/src/*.c)
+add_library(ppg ${core_sources})
+target_include_directories(ppg PUBLIC sdk/core/include)
+if(NOT MSVC)
+  # errno is global state, and checking it keeps sqrtf out of vector loops.
+  target_compile_options(ppg PRIVATE -fno-math-errno)
+  target_link_libraries(ppg PUBLIC m)
+endif()
+
+if(SKBUILD)
+  enable_language(CXX)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(nanobind CONFIG REQUIRED)
+  set_target_properties(ppg PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+  nanobind_add_module(_core NOMINSIZE sdk/core/python/binding.cpp)
+  target_link_libraries(_core PRIVATE ppg)
+  install(TARGETS _core LIBRARY DESTINATION ppg_sdk)
+endif()

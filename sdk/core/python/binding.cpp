@@ -1,0 +1,111 @@
+// ppg_sdk._core: the C core as one Python class. Types and documentation are in _core.pyi.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+
+#include <algorithm>
+
+#include "ppg.h"
+
+namespace nb = nanobind;
+
+namespace {
+
+using Samples = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using Buffer = nb::ndarray<float, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using View = nb::ndarray<nb::numpy, float>;
+
+// The results live here at fixed addresses, so a runtime can bind its inputs to them once.
+struct Core {
+    alignas(double) unsigned char memory[PPG_CORE_BYTES];
+    ppg_core *core;
+    ppg_second second{};
+    ppg_summary summary{};
+
+    explicit Core(double rate_hz) : core(ppg_init(memory, sizeof memory, rate_hz))
+    {
+        if (!core) throw nb::value_error("the sample rate is out of range");
+    }
+};
+
+template <float ppg_summary::*field> float summary_field(const Core &self)
+{
+    return self.summary.*field;
+}
+
+} // namespace
+
+NB_MODULE(_core, module)
+{
+#define CONSTANT(name) module.attr(#name) = int(PPG_##name)
+    CONSTANT(FRONT_END_VERSION);
+    CONSTANT(MIN_RATE_HZ);
+    CONSTANT(MAX_RATE_HZ);
+    CONSTANT(RATE_HZ);
+    CONSTANT(FRAME_RATE_HZ);
+    CONSTANT(ACQUIRE_S);
+    CONSTANT(WINDOW_S);
+    CONSTANT(RATE_WINDOW_S);
+    CONSTANT(FRAME_CHANNELS);
+    CONSTANT(CUES);
+    CONSTANT(MIN_BREATH_BPM);
+    CONSTANT(BREATH_BINS);
+    CONSTANT(BREATH_CHANNELS);
+
+#define SUMMARY(name) def_prop_ro(#name, summary_field<&ppg_summary::name>)
+    nb::class_<Core>(module, "Core")
+        .def(nb::init<double>())
+        .def("push",
+             [](Core &self, const Samples &samples, size_t start) {
+                 start = std::min(start, samples.size());
+                 return start + ppg_push(self.core, samples.data() + start, samples.size() - start);
+             })
+        .def("push_one",
+             [](Core &self, double sample) {
+                 const uint64_t before = ppg_seconds(self.core);
+                 ppg_push(self.core, &sample, 1);
+                 return ppg_seconds(self.core) != before;
+             })
+        .def("acquire",
+             [](Core &self, int sign) {
+                 const ppg_polarity wanted = sign < 0 ? PPG_INVERTED : sign ? PPG_UPRIGHT : PPG_AUTO;
+                 return int(ppg_acquire(self.core, wanted));
+             })
+        .def("step", [](Core &self) { return ppg_step(self.core, &self.second); })
+        .def("summarize",
+             [](Core &self, uint32_t usable) { ppg_summarize(self.core, usable, &self.summary); })
+        .def("waveform",
+             [](const Core &self, const Buffer &into) {
+                 return ppg_waveform(self.core, into.data(), into.size());
+             })
+        .def_prop_ro("seconds", [](const Core &self) { return ppg_seconds(self.core); })
+        .def_prop_ro("had_gap", [](const Core &self) { return ppg_had_gap(self.core); })
+        .def_prop_ro("step_has_gap", [](const Core &self) { return self.second.has_gap; })
+        .def_prop_ro("beat_times_s",
+                     [](const Core &self) {
+                         nb::list times;
+                         for (int i = 0; i < self.second.beat_count; i++)
+                             times.append(self.second.beat_times_s[i]);
+                         return times;
+                     })
+        .def_prop_ro("frames",
+                     [](Core &self) {
+                         return View(self.second.frames, {PPG_FRAME_RATE_HZ, PPG_FRAME_CHANNELS});
+                     })
+        .def_prop_ro("cues", [](Core &self) { return View(self.summary.cues, {PPG_CUES}); })
+        .def_prop_ro("breathing",
+                     [](Core &self) {
+                         return View(self.summary.breathing, {PPG_BREATH_BINS, PPG_BREATH_CHANNELS});
+                     })
+        .SUMMARY(pulse_rate_bpm)
+        .SUMMARY(rate_cover_s)
+        .SUMMARY(sdnn_ms)
+        .SUMMARY(rmssd_ms)
+        .SUMMARY(pnn50_percent)
+        .SUMMARY(cover_s)
+        .SUMMARY(rate_jump)
+        .SUMMARY(since_beat_s)
+        .SUMMARY(correlation)
+        .SUMMARY(last_correlation)
+        .SUMMARY(overtone_share)
+        .SUMMARY(levels);
+}

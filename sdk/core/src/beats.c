@@ -1,0 +1,202 @@
+#include "beats.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "ppg.h"
+#include "statistics.h"
+
+/* Spans, in samples of 20 ms. */
+enum {
+    REFRACTORY = 10,    /* 300 bpm */
+    CONFIRM = 15,       /* the systolic peak has passed by then */
+    ECHO_ZONE = 24,     /* a diastolic wave rises within this of the upstroke */
+    DETECTION_LAG = 4,  /* of the slope and the pulse band behind the level */
+    FOOT_SEARCH = 12,
+    SHAPE_LEAD = 10,
+    LONGEST_INTERVAL = 165, /* just under 20 bpm */
+    LONG_AGO = 10000
+};
+
+/* Thresholds, as shares of a beat's steepest rise. */
+#ifndef WEAKEST_BEAT
+#define WEAKEST_BEAT 0.25f
+#define WEAKEST_EARLY_BEAT 0.3f
+#define STRONGEST_ECHO 0.7f
+#define ECHO_MARGIN 1.6f
+#endif
+
+void ppg_beats_init(ppg_beats *beats, float strength)
+{
+    memset(beats, 0, sizeof *beats);
+    for (int i = 0; i < PPG_RECENT_BEATS; i++) {
+        beats->strengths[i] = strength;
+        beats->echoes[i] = i < 3 ? 0 : STRONGEST_ECHO;
+    }
+    beats->since = ECHO_ZONE + 1;
+}
+
+static float detection_slope(const ppg_beats *beats, int age)
+{
+    return ppg_ring_at(&beats->pulse, age) - ppg_ring_at(&beats->pulse, age + PPG_SLOPE_SPAN);
+}
+
+/* Both are symmetric, so they move no peak. */
+static float smooth_level(const ppg_beats *beats, int age)
+{
+    return 0.5f * ppg_ring_at(&beats->level, age) +
+           0.25f * (ppg_ring_at(&beats->level, age - 1) + ppg_ring_at(&beats->level, age + 1));
+}
+
+static float level_slope(const ppg_beats *beats, int age)
+{
+    return ppg_ring_at(&beats->level, age - 2) - ppg_ring_at(&beats->level, age + 2);
+}
+
+typedef float curve(const ppg_beats *beats, int age);
+
+/* The top of the parabola through a sample and its neighbours. */
+static float refine(curve *at, const ppg_beats *beats, int age)
+{
+    const float newer = at(beats, age - 1), older = at(beats, age + 1);
+    const float bend = 2 * at(beats, age) - newer - older;
+    return (float)age + (bend > PPG_TINY ? ppg_clamp(0.5f * (older - newer) / bend, 0.5f) : 0);
+}
+
+static int find_upstroke(const ppg_beats *beats)
+{
+    const int expected = beats->since + DETECTION_LAG;
+    int best = expected;
+    for (int age = expected - 3; age <= expected + 3; age++)
+        if (level_slope(beats, age) > level_slope(beats, best)) best = age;
+    return best;
+}
+
+/* The highest point before the pulse has clearly begun to fall. */
+static int find_peak(const ppg_beats *beats, int upstroke, float foot)
+{
+    int best = upstroke;
+    for (int age = upstroke - 1; age >= 2; age--) {
+        const float height = smooth_level(beats, age), top = smooth_level(beats, best);
+        if (height > top) best = age;
+        else if (top - height > 0.05f * (top - foot)) break;
+    }
+    return best;
+}
+
+/* The span stops short of the next beat, so an irregular pulse still correlates well. */
+static float compare_shape(ppg_beats *beats, float upstroke_age)
+{
+    float shape[PPG_SHAPE_POINTS] = {0};
+    const int whole = (int)upstroke_age;
+    const float part = upstroke_age - (float)whole;
+    for (int i = 0; i < PPG_SHAPE_POINTS && whole + SHAPE_LEAD - i >= 2; i++) {
+        const int age = whole + SHAPE_LEAD - i;
+        shape[i] = (1 - part) * level_slope(beats, age) + part * level_slope(beats, age + 1);
+    }
+    const float correlation = ppg_correlation(shape, beats->shape, PPG_SHAPE_POINTS);
+    memcpy(beats->shape, shape, sizeof shape);
+    return correlation;
+}
+
+static float interval_s(const ppg_beats *beats, const ppg_beat *beat)
+{
+    if (beats->count == 0) return 0;
+    const ppg_beat *previous = ppg_beats_at(beats, 0);
+    const float age = (float)(beat->confirmed - previous->confirmed) + previous->upstroke_age;
+    const float samples = age - beat->upstroke_age;
+    const bool whole = age < (float)beats->since_gap && samples <= LONGEST_INTERVAL;
+    return whole ? samples / PPG_RATE_HZ : 0;
+}
+
+static bool confirm(ppg_beats *beats)
+{
+    const int upstroke = find_upstroke(beats);
+    ppg_beat beat = {0};
+    float foot = smooth_level(beats, upstroke), body = 0;
+    beats->pending = false;
+    if (beats->since_gap < upstroke + 3) return false; /* a gap cut into this beat */
+
+    for (int age = upstroke + 1; age <= upstroke + FOOT_SEARCH; age++)
+        foot = ppg_min(foot, smooth_level(beats, age));
+    const int peak = find_peak(beats, upstroke, foot);
+    for (int age = 0; age < upstroke; age++) body += ppg_ring_at(&beats->level, age) - foot;
+
+    beat.confirmed = beats->level.count;
+    beat.upstroke_age = refine(level_slope, beats, upstroke);
+    beat.peak_age = refine(smooth_level, beats, peak);
+    beat.interval_s = interval_s(beats, &beat);
+    beat.amplitude = ppg_max(smooth_level(beats, peak) - foot, 0.5f * beats->strength);
+    beat.baseline = beats->slow_sum / (float)beats->slow_count;
+    beat.fullness = ppg_clamp(body / (float)upstroke / (beat.amplitude + PPG_TINY), 1);
+    beat.correlation = compare_shape(beats, beat.upstroke_age);
+
+    beats->slow_sum = 0;
+    beats->slow_count = 0;
+    beats->strengths[beats->count % PPG_RECENT_BEATS] = beats->strength;
+    beats->kept[beats->count++ % PPG_KEPT_BEATS] = beat;
+    return true;
+}
+
+/* A diastolic wave follows every beat alike, and a weak premature beat only some: the bar just
+ * after a beat is set by the echoes that nearly all recent beats had. */
+static float threshold(const ppg_beats *beats)
+{
+    const float typical = ppg_median(beats->strengths, PPG_RECENT_BEATS);
+    if (beats->since <= ECHO_ZONE) {
+        const float echo = ppg_ranked(beats->echoes, PPG_RECENT_BEATS, 3);
+        const float share =
+            ppg_min(STRONGEST_ECHO, ppg_max(WEAKEST_EARLY_BEAT, ECHO_MARGIN * echo));
+        return ppg_max(WEAKEST_BEAT * typical, share * ppg_min(beats->strength, 1.5f * typical));
+    }
+    /* When a beat is overdue the pulse may have shrunk, so the bar halves every half second. */
+    const float last_s = beats->count ? ppg_beats_at(beats, 0)->interval_s : 0;
+    const float patience_s = last_s > 0 ? ppg_max(1.5f, 1.5f * last_s) : 3;
+    const float overdue_s = (float)beats->since / PPG_RATE_HZ - patience_s;
+    return WEAKEST_BEAT * typical * (overdue_s > 0 ? exp2f(-2 * overdue_s) : 1);
+}
+
+/* Weighs one local maximum of the slope. True if it displaces a beat that is then confirmed. */
+static bool consider(ppg_beats *beats, float strength)
+{
+    bool confirmed = false;
+    if (beats->pending && strength > beats->strength * (beats->since < REFRACTORY ? 1 : 2.5f)) {
+        beats->strength = strength; /* what came before was only a ripple on the way up */
+        beats->since = 0;
+        return false;
+    }
+    if (beats->since < REFRACTORY) return false;
+
+    const float share = strength / (beats->strength + PPG_TINY);
+    const bool may_be_echo = beats->since <= ECHO_ZONE && share < STRONGEST_ECHO;
+    if (may_be_echo) beats->echo = ppg_max(beats->echo, share);
+    if (strength < ppg_max(threshold(beats), 1e-6f)) return false;
+
+    if (beats->pending) confirmed = confirm(beats);
+    if (beats->leading) beats->echoes[beats->echo_count++ % PPG_RECENT_BEATS] = beats->echo;
+    beats->leading = !may_be_echo;
+    beats->strength = strength;
+    beats->echo = 0;
+    beats->since = 0;
+    beats->pending = true;
+    return confirmed;
+}
+
+bool ppg_beats_feed(ppg_beats *beats, float level, float pulse, float slow, bool missing)
+{
+    ppg_ring_push(&beats->level, level);
+    ppg_ring_push(&beats->pulse, pulse);
+    if (beats->since < LONG_AGO) beats->since++;
+    if (beats->since_gap < LONG_AGO) beats->since_gap++;
+    if (missing) beats->since_gap = 0;
+    if (beats->slow_count < LONG_AGO) {
+        beats->slow_sum += slow;
+        beats->slow_count++;
+    }
+
+    const float slope = detection_slope(beats, 1);
+    const bool steepest =
+        slope > 0 && slope > detection_slope(beats, 0) && slope >= detection_slope(beats, 2);
+    if (steepest && consider(beats, slope)) return true;
+    return beats->pending && beats->since >= CONFIRM && confirm(beats);
+}

@@ -1,0 +1,150 @@
+/* Joins the stages. ppg_push only resamples into a history; ppg_step analyses it from a cursor,
+ * which is what lets ppg_acquire rewind and replay. */
+#include <math.h>
+#include <string.h>
+
+#include "acquisition.h"
+#include "beats.h"
+#include "butterworth.h"
+#include "frames.h"
+#include "ppg.h"
+#include "resampler.h"
+#include "statistics.h"
+#include "window.h"
+
+enum { ACQUIRE = PPG_ACQUIRE_S * PPG_RATE_HZ, DECIMATION = PPG_RATE_HZ / PPG_FRAME_RATE_HZ };
+
+#define LEVEL_KEEP 0.9995f /* forgets drift over 40 s, far too slowly to move a peak */
+
+struct ppg_core {
+    ppg_resampler resampler;
+    ppg_ring history; /* resampled differences, NaN in gaps */
+    float finest_steps[PPG_ACQUIRE_S];
+    uint64_t seconds;
+    bool had_gap;
+
+    uint64_t cursor; /* resampled samples analysed */
+    float scale;     /* signed by the polarity; 0 until acquired */
+    float level;
+    ppg_band_state pulse_band, slow_band;
+    ppg_beats beats;
+    ppg_framer framer;
+};
+
+typedef char core_fits_its_stated_size[sizeof(ppg_core) <= PPG_CORE_BYTES ? 1 : -1];
+
+size_t ppg_size(void) { return sizeof(ppg_core); }
+
+ppg_core *ppg_init(void *memory, size_t bytes, double rate_hz)
+{
+    ppg_core *core = memory;
+    if (!memory || bytes < sizeof *core || (uintptr_t)memory % sizeof(double)) return NULL;
+    if (!(rate_hz >= PPG_MIN_RATE_HZ && rate_hz <= PPG_MAX_RATE_HZ)) return NULL;
+    memset(core, 0, sizeof *core);
+    ppg_resampler_init(&core->resampler, rate_hz);
+    return core;
+}
+
+static void close_second(ppg_core *core)
+{
+    core->finest_steps[core->seconds++ % PPG_ACQUIRE_S] = core->resampler.finest_step;
+    core->had_gap = core->resampler.saw_gap;
+    core->resampler.finest_step = INFINITY;
+    core->resampler.saw_gap = false;
+}
+
+size_t ppg_push(ppg_core *core, const double *samples, size_t count)
+{
+    const uint64_t second = core->seconds;
+    size_t taken = 0;
+    while (taken < count && core->seconds == second) {
+        ppg_resampler_push(&core->resampler, samples[taken++]);
+        while (ppg_resampler_ready(&core->resampler)) {
+            ppg_ring_push(&core->history, ppg_resampler_pull(&core->resampler));
+            if (core->resampler.outputs == (second + 1) * PPG_RATE_HZ) close_second(core);
+        }
+    }
+    return taken;
+}
+
+uint64_t ppg_seconds(const ppg_core *core) { return core->seconds; }
+bool ppg_had_gap(const ppg_core *core) { return core->had_gap; }
+
+static int cursor_age(const ppg_core *core)
+{
+    return (int)(core->resampler.outputs - 1 - core->cursor);
+}
+
+ppg_polarity ppg_acquire(ppg_core *core, ppg_polarity polarity)
+{
+    core->scale = 0;
+    ppg_beats_init(&core->beats, 0);
+    if (core->seconds < PPG_ACQUIRE_S) return PPG_AUTO;
+    core->cursor = core->seconds * PPG_RATE_HZ - ACQUIRE;
+    const ppg_acquisition found = ppg_acquisition_measure(&core->history, cursor_age(core));
+    if (found.scale == 0) return PPG_AUTO;
+
+    if (polarity == PPG_AUTO) polarity = found.uprightness < 0 ? PPG_INVERTED : PPG_UPRIGHT;
+    const float sign = polarity == PPG_INVERTED ? -1 : 1;
+    core->scale = sign * found.scale;
+    core->level = sign * found.start_level;
+    core->pulse_band = core->slow_band = (ppg_band_state){{{0}}};
+    core->framer = (ppg_framer){found.magnitude, {0}};
+    ppg_beats_init(&core->beats, found.upstroke[polarity == PPG_INVERTED]);
+    return polarity;
+}
+
+static void report_beat(ppg_core *core, ppg_second *second)
+{
+    const double peak = (double)core->cursor - (double)ppg_beats_at(&core->beats, 0)->peak_age;
+    if (second->beat_count < PPG_MAX_STEP_BEATS)
+        second->beat_times_s[second->beat_count++] = (peak - PPG_RESAMPLER_DELAY) / PPG_RATE_HZ;
+    ppg_framer_note_beat(&core->framer, &core->beats);
+}
+
+bool ppg_step(ppg_core *core, ppg_second *second)
+{
+    const uint64_t waiting = core->seconds * PPG_RATE_HZ - core->cursor;
+    if (core->scale == 0 || waiting == 0 || waiting > ACQUIRE) return false;
+    second->beat_count = 0;
+    second->has_gap = false;
+    for (int i = 0; i < PPG_RATE_HZ; i++) {
+        const float change = ppg_ring_at(&core->history, cursor_age(core));
+        const bool missing = isnan(change);
+        core->cursor++;
+        core->level = LEVEL_KEEP * core->level + (missing ? 0 : ppg_scaled(change, core->scale));
+        second->has_gap |= missing;
+
+        const float pulse = ppg_band_filter(&ppg_pulse_band, &core->pulse_band, core->level);
+        const float slow = ppg_band_filter(&ppg_slow_band, &core->slow_band, core->level);
+        if (ppg_beats_feed(&core->beats, core->level, pulse, slow, missing))
+            report_beat(core, second);
+        if (i % DECIMATION == DECIMATION - 1)
+            ppg_framer_write(&core->framer, &core->beats, slow, missing,
+                             second->frames[i / DECIMATION]);
+    }
+    return true;
+}
+
+void ppg_summarize(const ppg_core *core, uint32_t usable, ppg_summary *summary)
+{
+    ppg_window window;
+    const float finest_step = ppg_ranked(core->finest_steps, PPG_ACQUIRE_S, 0);
+    memset(summary, 0, sizeof *summary);
+    if (core->scale == 0) return;
+    ppg_window_select(&window, &core->beats, usable);
+    ppg_describe_intervals(&window, summary);
+    ppg_describe_quality(&window, &core->beats, finest_step * fabsf(core->scale) + PPG_TINY, summary);
+    ppg_describe_breathing(&window, summary);
+    for (int i = 0; i < PPG_CUES; i++) summary->cues[i] = ppg_clamp(summary->cues[i], 4);
+}
+
+size_t ppg_waveform(const ppg_core *core, float *samples, size_t capacity)
+{
+    const ppg_ring *pulse = &core->beats.pulse;
+    size_t count = pulse->count < PPG_RING_SIZE ? pulse->count : PPG_RING_SIZE;
+    if (count > capacity) count = capacity;
+    for (size_t i = 0; i < count; i++)
+        samples[i] = ppg_ring_at(pulse, (int)(count - 1 - i)) / (core->framer.magnitude + PPG_TINY);
+    return count;
+}

@@ -1,0 +1,90 @@
+/* Pulse rate, variability, and the interval cues that tell rhythms apart. */
+#include <math.h>
+
+#include "statistics.h"
+#include "window.h"
+
+static void describe_rate(const ppg_window *window, ppg_summary *summary)
+{
+    int recent = 0;
+    for (int i = 0; i < window->count; i++) {
+        summary->cover_s += window->interval_s[i];
+        if (window->age_s[i] + window->interval_s[i] <= PPG_RATE_WINDOW_S) {
+            summary->rate_cover_s += window->interval_s[i];
+            recent++;
+        }
+    }
+    summary->cues[CUE_COVER] = summary->cover_s / 15 - 1;
+    if (recent == 0) return;
+    summary->pulse_rate_bpm = 60 * (float)recent / summary->rate_cover_s;
+    summary->cues[CUE_RECENT_INTERVAL] = 2 * logf(80 / summary->pulse_rate_bpm);
+}
+
+static void describe_changes(const ppg_window *window, float typical_s, ppg_summary *summary)
+{
+    float changes_s[PPG_KEPT_BEATS] = {0}, squares = 0;
+    int count = 0, over_50_ms = 0, irregular = 0;
+    for (int i = 1; i < window->count; i++) {
+        if (!window->follows[i]) continue;
+        const float change_s = fabsf(window->interval_s[i] - window->interval_s[i - 1]);
+        changes_s[count++] = change_s;
+        squares += change_s * change_s;
+        over_50_ms += change_s > 0.05f;
+        irregular += change_s > 0.08f * typical_s;
+    }
+    if (count == 0) return;
+    const float rms_s = sqrtf(squares / (float)count);
+    summary->rmssd_ms = 1000 * rms_s;
+    summary->pnn50_percent = 100 * (float)over_50_ms / (float)count;
+    summary->cues[CUE_RMS_CHANGE] = ppg_compress(rms_s / typical_s, 0.03f);
+    summary->cues[CUE_TYPICAL_CHANGE] =
+        ppg_compress(ppg_median(changes_s, count) / typical_s, 0.03f);
+    summary->cues[CUE_IRREGULAR_SHARE] = 2 * (float)irregular / (float)count;
+}
+
+/* Three beats all slower, or all faster, than the next three: the sinus node never turns so fast. */
+static float rate_jump(const ppg_window *window)
+{
+    float jump = 1;
+    for (int i = 0, run = 0; i < window->count; i++) {
+        run = window->follows[i] ? run + 1 : 1;
+        if (run < 6) continue;
+        const float *a = &window->interval_s[i - 5], *b = a + 3;
+        const float a_low = ppg_min(a[0], ppg_min(a[1], a[2]));
+        const float a_high = ppg_max(a[0], ppg_max(a[1], a[2]));
+        const float b_low = ppg_min(b[0], ppg_min(b[1], b[2]));
+        const float b_high = ppg_max(b[0], ppg_max(b[1], b[2]));
+        jump = ppg_max(jump, ppg_max(a_low / b_high, b_low / a_high));
+    }
+    return jump;
+}
+
+void ppg_describe_intervals(const ppg_window *window, ppg_summary *summary)
+{
+    const float *intervals_s = window->interval_s;
+    const int count = window->count;
+    float *cues = summary->cues;
+    describe_rate(window, summary);
+    summary->rate_jump = rate_jump(window);
+    if (count < 3) return;
+
+    const float typical_s = ppg_median(intervals_s, count);
+    const float spread_s = ppg_deviation(intervals_s, count);
+    /* Under 2% of spread, correlations describe only timing noise. */
+    const float trust = spread_s / (spread_s + 0.02f * typical_s);
+    float shortest_s = typical_s, longest_s = typical_s;
+    for (int i = 0; i < count; i++) {
+        shortest_s = ppg_min(shortest_s, intervals_s[i]);
+        longest_s = ppg_max(longest_s, intervals_s[i]);
+    }
+    describe_changes(window, typical_s, summary);
+    summary->sdnn_ms = 1000 * spread_s;
+    cues[CUE_INTERVAL] = 2 * logf(typical_s / 0.75f);
+    cues[CUE_SPREAD] = ppg_compress(spread_s / typical_s, 0.03f);
+    cues[CUE_SHORTEST] = ppg_compress(1 - shortest_s / typical_s, 0.05f);
+    cues[CUE_LONGEST] = ppg_compress(longest_s / typical_s - 1, 0.05f);
+    cues[CUE_JUMP] = 3 * logf(summary->rate_jump);
+    cues[CUE_LAG_1] = 2 * trust * ppg_correlation(intervals_s, intervals_s + 1, count - 1);
+    cues[CUE_LAG_2] = 2 * trust * ppg_correlation(intervals_s, intervals_s + 2, count - 2);
+    cues[CUE_FILLING] = 2 * trust * ppg_correlation(intervals_s, window->amplitude, count);
+}

@@ -1,0 +1,60 @@
+/* Cues to whether the beats are a pulse at all, and to their shape. */
+#include <math.h>
+
+#include "statistics.h"
+#include "window.h"
+
+enum { SINE_SPAN = 4 * PPG_RATE_HZ };
+
+/* For any sine, the samples a fixed lag either side sum to a fixed multiple of the middle one.
+ * At a quarter period the even harmonics, which every real pulse has, break that the most. */
+static float overtone_share(const ppg_ring *pulse, float interval_s)
+{
+    const int lag = (int)(interval_s * PPG_RATE_HZ / 4 + 0.5f);
+    float middle = 0, sides = 0, both = 0;
+    for (int age = lag; age < SINE_SPAN - lag; age++) {
+        const float centre = ppg_ring_at(pulse, age);
+        const float pair = ppg_ring_at(pulse, age - lag) + ppg_ring_at(pulse, age + lag);
+        middle += centre * centre;
+        sides += pair * pair;
+        both += centre * pair;
+    }
+    middle += PPG_TINY;
+    return ppg_max(0, sides / middle - (both / middle) * (both / middle)) / 4;
+}
+
+void ppg_describe_quality(const ppg_window *window, const ppg_beats *beats, float sensor_step,
+                          ppg_summary *summary)
+{
+    const int count = window->count;
+    const uint32_t last = beats->count ? ppg_beats_at(beats, 0)->confirmed : 0;
+    float correlation = 0, rise = 0, fullness = 0;
+    int recent = 0;
+    summary->since_beat_s = (float)(beats->level.count - last) / PPG_RATE_HZ;
+    if (beats->count >= 2)
+        summary->last_correlation =
+            (ppg_beats_at(beats, 0)->correlation + ppg_beats_at(beats, 1)->correlation) / 2;
+    if (count == 0) return;
+
+    for (int i = 0; i < count; i++) {
+        const ppg_beat *beat = window->beats[i];
+        correlation += beat->correlation / (float)count;
+        rise += (beat->upstroke_age - beat->peak_age) / (float)count;
+        fullness += beat->fullness / (float)count;
+        if (window->age_s[i] < PPG_ACQUIRE_S) {
+            summary->correlation += beat->correlation;
+            recent++;
+        }
+    }
+    if (recent > 0) summary->correlation /= (float)recent;
+    summary->overtone_share = overtone_share(&beats->pulse, window->interval_s[count - 1]);
+    summary->levels = ppg_mean(window->amplitude + count - recent, recent) / sensor_step;
+
+    const float amplitude = ppg_mean(window->amplitude, count) + PPG_TINY;
+    float *cues = summary->cues;
+    cues[CUE_AMPLITUDE_SPREAD] =
+        ppg_compress(ppg_deviation(window->amplitude, count) / amplitude, 0.05f);
+    cues[CUE_CORRELATION] = ppg_compress(1 - correlation, 0.02f);
+    cues[CUE_RISE] = (rise - 6) / 3;
+    cues[CUE_FULLNESS] = ppg_clamp(6 * (fullness - 0.7f), 3);
+}

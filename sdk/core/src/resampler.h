@@ -1,0 +1,45 @@
+/* Any input rate to PPG_RATE_HZ, through a linear-phase windowed sinc.
+ *
+ * Samples are kept as differences from the one before. An offset then costs no precision, a gap
+ * leaves no step, and a wild value is gone as soon as it leaves the ring.
+ */
+#ifndef PPG_RESAMPLER_H
+#define PPG_RESAMPLER_H
+
+#include "ppg.h"
+#include "ring.h"
+
+enum {
+    PPG_RESAMPLER_DELAY = 7, /* output samples; half the kernel's length, 140 ms */
+    PPG_KERNEL_POINTS = 128
+};
+
+typedef struct {
+    double rate_hz;
+    double last_sample;
+    uint64_t inputs, outputs;
+    uint64_t due; /* the count of inputs at which the next output can be made */
+    ppg_ring differences;
+    float kernel[PPG_KERNEL_POINTS + 2]; /* from the centre outwards */
+    float moved;       /* the newest input, relative to what it was at the last output */
+    float lag;         /* the last output, relative to the input that was newest then */
+    float finest_step; /* smallest change seen since the owner last set this to infinity */
+    int hole, longest_bridge; /* in input samples */
+    int blind;                /* outputs still to come that rest on a gap */
+    bool saw_gap;             /* since the owner last cleared it */
+    bool started;
+} ppg_resampler;
+
+void ppg_resampler_init(ppg_resampler *resampler, double rate_hz);
+void ppg_resampler_push(ppg_resampler *resampler, double sample);
+
+static inline bool ppg_resampler_ready(const ppg_resampler *resampler)
+{
+    return resampler->inputs >= resampler->due;
+}
+
+/* The change since the previous output, or NaN in a gap. Output n, counted from 1, lies at
+ * (n - PPG_RESAMPLER_DELAY) / PPG_RATE_HZ seconds. */
+float ppg_resampler_pull(ppg_resampler *resampler);
+
+#endif

@@ -1,0 +1,36 @@
+#include "window.h"
+
+static uint32_t seconds_ago(const ppg_beats *beats, uint32_t age)
+{
+    return (beats->level.count - ppg_beats_at(beats, age)->confirmed) / PPG_RATE_HZ;
+}
+
+/* Whether every second from the previous beat's to this beat's is usable. */
+static bool trusted(const ppg_beats *beats, uint32_t age, uint32_t usable)
+{
+    const uint32_t newest = seconds_ago(beats, age), oldest = seconds_ago(beats, age + 1);
+    if (ppg_beats_at(beats, age)->interval_s == 0 || oldest >= PPG_WINDOW_S) return false;
+    const uint32_t needed = (2u << oldest) - (1u << newest);
+    return (usable & needed) == needed;
+}
+
+void ppg_window_select(ppg_window *window, const ppg_beats *beats, uint32_t usable)
+{
+    const uint32_t kept = beats->count < PPG_KEPT_BEATS ? beats->count : PPG_KEPT_BEATS;
+    bool follows = false;
+    window->count = 0;
+    for (int age = (int)kept - 2; age >= 0; age--) {
+        const ppg_beat *beat = ppg_beats_at(beats, (uint32_t)age);
+        const bool wanted = trusted(beats, (uint32_t)age, usable);
+        if (wanted) {
+            const int i = window->count++;
+            window->beats[i] = beat;
+            window->age_s[i] =
+                ((float)(beats->level.count - beat->confirmed) + beat->upstroke_age) / PPG_RATE_HZ;
+            window->interval_s[i] = beat->interval_s;
+            window->amplitude[i] = beat->amplitude;
+            window->follows[i] = follows;
+        }
+        follows = wanted;
+    }
+}

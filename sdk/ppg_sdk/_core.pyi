@@ -1,0 +1,55 @@
+"""The C core. sdk/core/include/ppg.h documents each call and field."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+FRONT_END_VERSION: int
+MIN_RATE_HZ: int
+MAX_RATE_HZ: int
+RATE_HZ: int
+FRAME_RATE_HZ: int
+ACQUIRE_S: int
+WINDOW_S: int
+RATE_WINDOW_S: int
+FRAME_CHANNELS: int
+CUES: int
+MIN_BREATH_BPM: int
+BREATH_BINS: int
+BREATH_CHANNELS: int
+
+class Core:
+    def __init__(self, rate_hz: float, /) -> None: ...
+    def push(self, samples: NDArray[np.float64], start: int, /) -> int:
+        """Take samples from `start` to the end of the current second; return the next index."""
+
+    def push_one(self, sample: float, /) -> bool:
+        """Take one sample; return whether it ended a second."""
+
+    def acquire(self, sign: int, /) -> int: ...
+    def step(self) -> bool: ...
+    def summarize(self, usable: int, /) -> None: ...
+    def waveform(self, into: NDArray[np.float32], /) -> int: ...
+
+    seconds: int
+    had_gap: bool
+
+    # Written by `step`. The arrays here and below are views that later calls overwrite.
+    frames: NDArray[np.float32]
+    beat_times_s: list[float]
+    step_has_gap: bool
+
+    # Written by `summarize`.
+    cues: NDArray[np.float32]
+    breathing: NDArray[np.float32]
+    pulse_rate_bpm: float
+    rate_cover_s: float
+    sdnn_ms: float
+    rmssd_ms: float
+    pnn50_percent: float
+    cover_s: float
+    rate_jump: float
+    since_beat_s: float
+    correlation: float
+    last_correlation: float
+    overtone_share: float
+    levels: float
