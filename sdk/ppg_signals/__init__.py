@@ -1,0 +1,1 @@
+"""Recordings in: file readers and the simulator."""

@@ -1,0 +1,7 @@
+"""Array types that the signal code shares."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
