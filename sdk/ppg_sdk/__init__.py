@@ -1,0 +1,1 @@
+from ppg_sdk.errors import PpgError

@@ -1,0 +1,1 @@
+"""Datasets, the student network, its training and its evaluation."""

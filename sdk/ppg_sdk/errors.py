@@ -1,0 +1,25 @@
+"""Everything the SDK raises on purpose. After any of these, a stream is as it was before."""
+
+
+class PpgError(Exception):
+    """The base of every error here. The message names the cause."""
+
+
+class SettingError(PpgError, ValueError):
+    """An argument such as the sample rate is not one that the SDK can work with."""
+
+
+class SampleError(PpgError, ValueError, TypeError):
+    """What was pushed is not a number or a flat run of numbers."""
+
+
+class BundleError(PpgError):
+    """A model bundle is missing, damaged, or made for another version."""
+
+
+class MissingDependencyError(PpgError, ImportError):
+    """Something that was asked for needs a package that is not installed."""
+
+
+class CalibrationError(PpgError, ValueError):
+    """A cuff reading was refused. Any earlier calibration still stands."""

@@ -1,0 +1,28 @@
+"""What every dataset is read into."""
+
+from dataclasses import dataclass
+
+from ppg_signals.arrays import Floats
+from ppg_training.references import Arterial, Events
+
+RHYTHMS = ("sinus", "af", "pac", "pvc", "svt", "vt")
+
+
+@dataclass(frozen=True)
+class Recording:
+    name: str
+    ppg: Floats
+    rate_hz: float
+    rhythms: tuple[str, ...] = ()
+    """The rhythm is one of these throughout; empty if the publisher does not say."""
+    heartbeats: Events | None = None
+    pulse_peaks_s: Floats | None = None
+    breaths: Events | None = None
+    arterial: Arterial | None = None
+    heart_rate_trace: tuple[Floats, Floats] | None = None
+    """Window end times in seconds, and the heart rate over each."""
+    cuff_mmhg: tuple[float, float] | None = None
+
+    @property
+    def duration_s(self) -> float:
+        return len(self.ppg) / self.rate_hz
