@@ -19,12 +19,11 @@ enum {
 };
 
 /* Thresholds, as shares of a beat's steepest rise. */
-#ifndef WEAKEST_BEAT
 #define WEAKEST_BEAT 0.25f
 #define WEAKEST_EARLY_BEAT 0.3f
 #define STRONGEST_ECHO 0.7f
 #define ECHO_MARGIN 1.6f
-#endif
+#define DOUBTFUL_BEAT 0.6f
 
 void ppg_beats_init(ppg_beats *beats, float strength)
 {
@@ -94,8 +93,9 @@ static float compare_shape(ppg_beats *beats, float upstroke_age)
         const int age = whole + SHAPE_LEAD - i;
         shape[i] = (1 - part) * level_slope(beats, age) + part * level_slope(beats, age + 1);
     }
-    const float correlation = ppg_correlation(shape, beats->shape, PPG_SHAPE_POINTS);
-    memcpy(beats->shape, shape, sizeof shape);
+    const float correlation =
+        ppg_correlation(shape, beats->shapes[(beats->count + 1) % 2], PPG_SHAPE_POINTS);
+    memcpy(beats->shapes[beats->count % 2], shape, sizeof shape);
     return correlation;
 }
 
@@ -107,6 +107,32 @@ static float interval_s(const ppg_beats *beats, const ppg_beat *beat)
     const float samples = age - beat->upstroke_age;
     const bool whole = age < (float)beats->since_gap && samples <= LONGEST_INTERVAL;
     return whole ? samples / PPG_RATE_HZ : 0;
+}
+
+/* The median of the intervals that end at `age` and before; 0 while there are too few. */
+static float usual_interval_s(const ppg_beats *beats, uint32_t age)
+{
+    float intervals_s[PPG_RECENT_BEATS];
+    int count = 0;
+    for (uint32_t i = age; i < age + PPG_RECENT_BEATS && i < beats->count; i++)
+        if (ppg_beats_at(beats, i)->interval_s > 0)
+            intervals_s[count++] = ppg_beats_at(beats, i)->interval_s;
+    return count >= 2 ? ppg_ranked(intervals_s, count, (count - 1) / 2) : 0;
+}
+
+static float newest_strength(const ppg_beats *beats)
+{
+    return beats->strengths[(beats->count - 1) % PPG_RECENT_BEATS];
+}
+
+/* A premature beat delays the next one. A weak bump that leaves the pace untouched was a ripple. */
+static void withdraw_ripple(ppg_beats *beats, const ppg_beat *next)
+{
+    const float after_s = interval_s(beats, next);
+    if (!beats->doubtful || after_s == 0) return;
+    if (newest_strength(beats) >= DOUBTFUL_BEAT * beats->strength) return;
+    if (ppg_beats_at(beats, 0)->interval_s + after_s < 1.2f * usual_interval_s(beats, 1))
+        beats->count--;
 }
 
 static bool confirm(ppg_beats *beats)
@@ -125,12 +151,15 @@ static bool confirm(ppg_beats *beats)
     beat.confirmed = beats->level.count;
     beat.upstroke_age = refine(level_slope, beats, upstroke);
     beat.peak_age = refine(smooth_level, beats, peak);
+    withdraw_ripple(beats, &beat);
     beat.interval_s = interval_s(beats, &beat);
     beat.amplitude = ppg_max(smooth_level(beats, peak) - foot, 0.5f * beats->strength);
     beat.baseline = beats->slow_sum / (float)beats->slow_count;
     beat.fullness = ppg_clamp(body / (float)upstroke / (beat.amplitude + PPG_TINY), 1);
     beat.correlation = compare_shape(beats, beat.upstroke_age);
 
+    beats->doubtful = beat.interval_s > 0 && beat.interval_s < 0.9f * usual_interval_s(beats, 0) &&
+                      beats->strength < DOUBTFUL_BEAT * newest_strength(beats);
     beats->slow_sum = 0;
     beats->slow_count = 0;
     beats->strengths[beats->count % PPG_RECENT_BEATS] = beats->strength;
@@ -156,6 +185,15 @@ static float threshold(const ppg_beats *beats)
     return WEAKEST_BEAT * typical * (overdue_s > 0 ? exp2f(-2 * overdue_s) : 1);
 }
 
+/* In a long diastole the high-pass swings back towards zero, which looks like a weak upstroke
+ * although the signal itself does not rise. */
+static bool is_rebound(const ppg_beats *beats, float strength)
+{
+    const float typical = ppg_median(beats->strengths, PPG_RECENT_BEATS);
+    return beats->since > ECHO_ZONE && strength < 0.5f * typical &&
+           level_slope(beats, DETECTION_LAG) < 0.45f * strength;
+}
+
 /* Weighs one local maximum of the slope. True if it displaces a beat that is then confirmed. */
 static bool consider(ppg_beats *beats, float strength)
 {
@@ -170,7 +208,7 @@ static bool consider(ppg_beats *beats, float strength)
     const float share = strength / (beats->strength + PPG_TINY);
     const bool may_be_echo = beats->since <= ECHO_ZONE && share < STRONGEST_ECHO;
     if (may_be_echo) beats->echo = ppg_max(beats->echo, share);
-    if (strength < ppg_max(threshold(beats), 1e-6f)) return false;
+    if (strength < ppg_max(threshold(beats), 1e-6f) || is_rebound(beats, strength)) return false;
 
     if (beats->pending) confirmed = confirm(beats);
     if (beats->leading) beats->echoes[beats->echo_count++ % PPG_RECENT_BEATS] = beats->echo;

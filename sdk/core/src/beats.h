@@ -32,7 +32,8 @@ typedef struct {
     float strengths[PPG_RECENT_BEATS]; /* steepest rises of the last beats */
     float echoes[PPG_RECENT_BEATS];    /* their diastolic waves, as a share of each */
     uint32_t echo_count;
-    float shape[PPG_SHAPE_POINTS];
+    float shapes[2][PPG_SHAPE_POINTS]; /* of the newest two beats, by the parity of their count */
+    bool doubtful; /* the newest beat is weak and early: the next one keeps or withdraws it */
     float strength, echo; /* of the newest accepted upstroke, */
     int since;            /* and the samples since it */
     bool pending;         /* it is not yet confirmed */
@@ -47,6 +48,12 @@ void ppg_beats_init(ppg_beats *beats, float strength);
 
 /* Takes one sample of each band. True if that confirms a beat. */
 bool ppg_beats_feed(ppg_beats *beats, float level, float pulse, float slow, bool missing);
+
+/* The count of beats that can no longer be withdrawn. */
+static inline uint32_t ppg_beats_settled(const ppg_beats *beats)
+{
+    return beats->count - beats->doubtful;
+}
 
 /* Age 0 is the newest beat. */
 static inline const ppg_beat *ppg_beats_at(const ppg_beats *beats, uint32_t age)

@@ -28,6 +28,7 @@ struct ppg_core {
     float level;
     ppg_band_state pulse_band, slow_band;
     ppg_beats beats;
+    uint32_t reported; /* beats */
     ppg_framer framer;
 };
 
@@ -78,6 +79,7 @@ static int cursor_age(const ppg_core *core)
 ppg_polarity ppg_acquire(ppg_core *core, ppg_polarity polarity)
 {
     core->scale = 0;
+    core->reported = 0;
     ppg_beats_init(&core->beats, 0);
     if (core->seconds < PPG_ACQUIRE_S) return PPG_AUTO;
     core->cursor = core->seconds * PPG_RATE_HZ - ACQUIRE;
@@ -94,11 +96,15 @@ ppg_polarity ppg_acquire(ppg_core *core, ppg_polarity polarity)
     return polarity;
 }
 
-static void report_beat(ppg_core *core, ppg_second *second)
+static void report_beats(ppg_core *core, ppg_second *second)
 {
-    const double peak = (double)core->cursor - (double)ppg_beats_at(&core->beats, 0)->peak_age;
-    if (second->beat_count < PPG_MAX_STEP_BEATS)
-        second->beat_times_s[second->beat_count++] = (peak - PPG_RESAMPLER_DELAY) / PPG_RATE_HZ;
+    const ppg_beats *beats = &core->beats;
+    while (core->reported != ppg_beats_settled(beats) && second->beat_count < PPG_MAX_STEP_BEATS) {
+        const ppg_beat *beat = ppg_beats_at(beats, beats->count - ++core->reported);
+        const uint64_t confirmed = core->cursor - (beats->level.count - beat->confirmed);
+        second->beat_times_s[second->beat_count++] =
+            ((double)confirmed - (double)beat->peak_age - PPG_RESAMPLER_DELAY) / PPG_RATE_HZ;
+    }
     ppg_framer_note_beat(&core->framer, &core->beats);
 }
 
@@ -118,7 +124,7 @@ bool ppg_step(ppg_core *core, ppg_second *second)
         const float pulse = ppg_band_filter(&ppg_pulse_band, &core->pulse_band, core->level);
         const float slow = ppg_band_filter(&ppg_slow_band, &core->slow_band, core->level);
         if (ppg_beats_feed(&core->beats, core->level, pulse, slow, missing))
-            report_beat(core, second);
+            report_beats(core, second);
         if (i % DECIMATION == DECIMATION - 1)
             ppg_framer_write(&core->framer, &core->beats, slow, missing,
                              second->frames[i / DECIMATION]);

@@ -19,7 +19,7 @@ void ppg_window_select(ppg_window *window, const ppg_beats *beats, uint32_t usab
     const uint32_t kept = beats->count < PPG_KEPT_BEATS ? beats->count : PPG_KEPT_BEATS;
     bool follows = false;
     window->count = 0;
-    for (int age = (int)kept - 2; age >= 0; age--) {
+    for (int age = (int)kept - 2; age >= (int)beats->doubtful; age--) {
         const ppg_beat *beat = ppg_beats_at(beats, (uint32_t)age);
         const bool wanted = trusted(beats, (uint32_t)age, usable);
         if (wanted) {
