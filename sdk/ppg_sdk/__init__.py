@@ -1,1 +1,26 @@
-from ppg_sdk.errors import PpgError
+"""Beats, heart rate, breathing, rhythm and blood pressure from a stream of PPG samples."""
+
+from ppg_sdk.errors import (
+    BundleError,
+    CalibrationError,
+    MissingDependencyError,
+    PpgError,
+    SampleError,
+    SettingError,
+)
+from ppg_sdk.reading import BloodPressure, Reading, Status
+from ppg_sdk.stream import Stream, analyze
+
+__all__ = [
+    "BloodPressure",
+    "BundleError",
+    "CalibrationError",
+    "MissingDependencyError",
+    "PpgError",
+    "Reading",
+    "SampleError",
+    "SettingError",
+    "Status",
+    "Stream",
+    "analyze",
+]

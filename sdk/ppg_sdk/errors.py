@@ -1,5 +1,8 @@
 """Everything the SDK raises on purpose. After any of these, a stream is as it was before."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class PpgError(Exception):
     """The base of every error here. The message names the cause."""
@@ -23,3 +26,15 @@ class MissingDependencyError(PpgError, ImportError):
 
 class CalibrationError(PpgError, ValueError):
     """A cuff reading was refused. Any earlier calibration still stands."""
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Turn a failed import inside the block into an error that says what to install."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingDependencyError(
+            f"{purpose} needs {error.name}, from the '{extra}' extra: "
+            f"run pip install '.[{extra}]' in the ppg-sdk folder"
+        ) from error

@@ -1,0 +1,57 @@
+"""Checks on what callers pass in. Each runs before anything changes."""
+
+import math
+from decimal import Decimal
+from numbers import Real
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ppg_sdk.errors import PpgError, SampleError, SettingError
+
+
+def number_between(
+    name: str, value: object, low: float, high: float, error: type[PpgError] = SettingError
+) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real | Decimal):
+        raise error(f"{name} must be a number, not {value!r}")
+    if value != value or not low <= value <= high:  # type: ignore[operator]
+        raise error(f"{name} must be from {low:,} to {high:,}, not {value}")
+    return float(value)
+
+
+def one_of(name: str, value: object, *choices: str) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise SettingError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+    return value
+
+
+def _as_float(sample: object) -> float:
+    if sample is None:
+        return math.nan
+    if not isinstance(sample, Real | Decimal):
+        raise SampleError(f"samples must be numbers, not {type(sample).__name__}")
+    try:
+        return float(sample)
+    except OverflowError:
+        return math.inf
+
+
+def as_samples(samples: object) -> NDArray[np.float64]:
+    """A flat, contiguous array. Masked values, and None in a sequence, become NaN."""
+    if samples is None or isinstance(samples, bytearray):
+        raise SampleError(f"samples must be numbers, not {type(samples).__name__}")
+    try:
+        array = np.asarray(samples)
+    except (ValueError, TypeError) as error:
+        raise SampleError(f"samples must be one flat run of numbers: {error}") from error
+    if array.ndim > 1:
+        raise SampleError(f"samples must be one channel in a 1-D array, not shape {array.shape}")
+    if array.dtype.kind == "O":
+        return np.array([_as_float(sample) for sample in array.flat], np.float64)
+    if array.dtype.kind not in "fiu":
+        kind = "text" if array.dtype.kind in "UST" else array.dtype.name
+        raise SampleError(f"samples must be numbers, not {kind}")
+    if array is not samples and isinstance(samples, np.ndarray) and hasattr(samples, "mask"):
+        array = np.where(samples.mask, np.nan, array)
+    return np.ascontiguousarray(array, np.float64)

@@ -1,0 +1,85 @@
+"""Model bundles: a folder with a manifest and the network's files."""
+
+import hashlib
+import json
+import os
+import threading
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from ppg_sdk import _core, runtimes
+from ppg_sdk.errors import BundleError
+from ppg_sdk.manifest import FORMAT_VERSION, FRONT_END, Manifest, parse
+from ppg_sdk.network import ESTIMATES, JUDGEMENTS, Runtime
+
+SHIPPED = Path(__file__).parent / "model"
+MANIFEST_FILE = "manifest.json"
+
+_LOADING = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Model:
+    manifest: Manifest
+    runtime: Runtime
+
+
+def load(folder: str | os.PathLike[str] | None, runtime: str) -> Model:
+    """Check a bundle and load its network. Streams that name the same bundle share the result."""
+    path = SHIPPED if folder is None else Path(folder)
+    file_name = runtimes.file_name(runtime)
+    try:
+        with _LOADING:
+            return _load(
+                (path / MANIFEST_FILE).read_bytes(), (path / file_name).read_bytes(), runtime
+            )
+    except OSError as error:
+        raise BundleError(
+            f"cannot read the bundle file {error.filename}: {error.strerror}"
+        ) from error
+    except (ValueError, OverflowError, RecursionError) as error:
+        raise BundleError(f"cannot use the bundle {path}: {error}") from error
+
+
+@lru_cache(maxsize=8)
+def _load(manifest_json: bytes, network: bytes, runtime: str) -> Model:
+    manifest = _read_manifest(manifest_json)
+    file_name = runtimes.file_name(runtime)
+    if hashlib.sha256(network).hexdigest() != manifest.sha256.get(file_name):
+        raise ValueError(f"{file_name} is damaged: its checksum is not the manifest's")
+    model = Model(manifest, runtimes.load(runtime, network))
+    for name, shape in _expected_shapes(manifest).items():
+        if (found := model.runtime.shapes.get(name)) != shape:
+            raise ValueError(
+                f"the network's {name} has shape {found}; the manifest implies {shape}"
+            )
+    return model
+
+
+def _read_manifest(manifest_json: bytes) -> Manifest:
+    try:
+        stored = json.loads(manifest_json)
+    except ValueError as error:
+        raise ValueError(f"{MANIFEST_FILE} is damaged: {error}") from error
+    version = stored.get("format_version") if isinstance(stored, dict) else None
+    if version != FORMAT_VERSION:
+        raise ValueError(
+            f"its format version is {version}, and this release reads {FORMAT_VERSION}"
+        )
+    manifest = parse(Manifest, stored, "manifest")
+    if manifest.front_end != FRONT_END:
+        raise ValueError(f"it was trained on the front end {manifest.front_end}, not {FRONT_END}")
+    return manifest
+
+
+def _expected_shapes(manifest: Manifest) -> dict[str, tuple[int, ...]]:
+    return {
+        "frames": (1, 1, _core.FRAME_RATE_HZ, _core.FRAME_CHANNELS),
+        "pooling": (1, 1, 2, _core.WINDOW_S),
+        "cues": (1, _core.CUES),
+        "spectra": (1, 1, _core.BREATH_BINS, _core.BREATH_CHANNELS),
+        "judgements": (1, len(JUDGEMENTS)),
+        "estimates": (1, len(ESTIMATES) + len(manifest.classes)),
+        "breathing": (1, _core.BREATH_BINS),
+    }

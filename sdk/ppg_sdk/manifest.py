@@ -1,0 +1,92 @@
+"""What a bundle says about its network. docs/bundles.md describes the stored form."""
+
+import math
+from dataclasses import dataclass, is_dataclass
+from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+
+from ppg_sdk import _core
+
+FORMAT_VERSION = 1
+
+FRONT_END = {
+    "version": _core.FRONT_END_VERSION,
+    "rate_hz": _core.RATE_HZ,
+    "frame_rate_hz": _core.FRAME_RATE_HZ,
+    "window_s": _core.WINDOW_S,
+}
+
+
+@dataclass(frozen=True)
+class RhythmClass:
+    name: str
+    label: str
+    abnormal: bool
+    sudden: bool
+    """A regular tachycardia, which only a sudden start or a very high rate tells from sinus."""
+    start: float
+    """The probability that first earns the label."""
+    hold: float
+    """The probability that keeps it."""
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    usable: float
+    """The judge's probability at which a second counts."""
+    lock: float
+    """Its mean over a replayed stretch at which a pulse is taken as found."""
+    lost_beats: float
+    """Heart rate departs from pulse rate only by a larger share than this."""
+    breathing: float
+    """The probability that must lie near the respiratory rate."""
+
+
+@dataclass(frozen=True)
+class PressureFit:
+    """How the network's output becomes one pressure, systolic or diastolic."""
+
+    typical_mmhg: float
+    typical_output: float
+    gain_mmhg: float
+    """Per unit of output, with no cuff."""
+    below_mmhg: float
+    above_mmhg: float
+    cuff_gain_mmhg: float
+    """Per unit of change in output since the cuff."""
+    cuff_return: float
+    """The share of the way from the cuff back to typical that pressure goes in the end."""
+    cuff_spread_mmhg: float
+    """Half the range long after the cuff."""
+
+
+@dataclass(frozen=True)
+class Manifest:
+    format_version: int
+    front_end: dict[str, int]
+    sha256: dict[str, str]
+    activation: Literal["softmax", "sigmoid"]
+    classes: list[RhythmClass]
+    thresholds: Thresholds
+    systolic: PressureFit
+    diastolic: PressureFit
+
+
+_Parsed = TypeVar("_Parsed")
+
+
+def parse(kind: type[_Parsed], value: Any, where: str) -> _Parsed:
+    """Build `kind` from JSON values, or raise a ValueError that names the field at fault."""
+    origin, inner = get_origin(kind), get_args(kind)
+    parsed: Any = value
+    if is_dataclass(kind) and isinstance(value, dict):
+        fields = get_type_hints(kind).items()
+        parsed = kind(**{n: parse(hint, value.get(n), f"{where}.{n}") for n, hint in fields})
+    elif origin is list and isinstance(value, list) and value:
+        parsed = [parse(inner[0], item, f"{where}[{i}]") for i, item in enumerate(value)]
+    elif origin is dict and isinstance(value, dict):
+        parsed = {key: parse(inner[1], item, f"{where}.{key}") for key, item in value.items()}
+    elif kind is float and type(value) in (int, float) and math.isfinite(value):
+        parsed = float(value)
+    elif not (value in inner if origin is Literal else type(value) is kind and kind is not float):
+        raise ValueError(f"{where} is {'missing' if value is None else f'not valid: {value!r}'}")
+    return parsed  # type: ignore[no-any-return]

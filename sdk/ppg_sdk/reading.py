@@ -1,0 +1,88 @@
+"""What a stream reports on each hop."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NoReturn
+
+
+class Status(StrEnum):
+    OK = "ok"
+    WARMING_UP = "warming_up"
+    """Too little signal has come since the start, or since a gap."""
+    NO_PULSE = "no_pulse"
+    """The signal holds no pulse. That may be the patient as well as the probe."""
+    POOR_SIGNAL = "poor_signal"
+    """There may be a pulse, but motion or noise hides its beats."""
+    GAP = "gap"
+    """Samples are missing."""
+    SENSOR_OFF = "sensor_off"
+    """The device itself says that it is off the skin."""
+
+
+class Probabilities(dict[str, float]):
+    """A dict that cannot be changed. Unlike a mapping proxy, it can be copied and pickled."""
+
+    __slots__ = ()
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("a reading cannot be changed")
+
+    __setitem__ = __delitem__ = __ior__ = _refuse
+    clear = pop = popitem = setdefault = update = _refuse
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Probabilities, (dict(self),)
+
+
+@dataclass(frozen=True, slots=True)
+class BloodPressure:
+    """Each range is a (low, high) that holds the true pressure about nine times in ten."""
+
+    systolic_mmhg: float
+    diastolic_mmhg: float
+    systolic_range_mmhg: tuple[float, float]
+    diastolic_range_mmhg: tuple[float, float]
+    calibrated: bool
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "systolic_mmhg": self.systolic_mmhg,
+            "diastolic_mmhg": self.diastolic_mmhg,
+            "systolic_range_mmhg": list(self.systolic_range_mmhg),
+            "diastolic_range_mmhg": list(self.diastolic_range_mmhg),
+            "calibrated": self.calibrated,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A value that the signal does not support is None, and all are unless `status` is `ok`."""
+
+    time_s: float
+    """Seconds of input consumed when the reading fell due."""
+    status: Status
+    quality: float
+    """From 0 to 1: how likely the newest beats are to be right."""
+    beat_times_s: tuple[float, ...] = ()
+    """Systolic peaks confirmed since the last reading, on the input's time axis."""
+    heart_rate_bpm: float | None = None
+    sdnn_ms: float | None = None
+    rmssd_ms: float | None = None
+    pnn50_percent: float | None = None
+    respiratory_rate_bpm: float | None = None
+    rhythm_probabilities: Probabilities | None = None
+    rhythm: str | None = None
+    """The label to act on, given only on enough evidence."""
+    blood_pressure: BloodPressure | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every field, in the types that JSON has."""
+        return {name: getattr(self, name) for name in self.__slots__} | {
+            "status": self.status.value,
+            "beat_times_s": list(self.beat_times_s),
+            "rhythm_probabilities": self.rhythm_probabilities and dict(self.rhythm_probabilities),
+            "blood_pressure": self.blood_pressure and self.blood_pressure.to_dict(),
+        }

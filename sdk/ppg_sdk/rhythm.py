@@ -1,0 +1,55 @@
+"""From the network's logits to probabilities, and from those to a label that can be acted on."""
+
+import math
+from collections.abc import Sequence
+
+from ppg_sdk.judges import sigmoid
+from ppg_sdk.manifest import Manifest, RhythmClass
+from ppg_sdk.reading import Probabilities
+
+_SUDDEN_JUMP = 1.35  # from three beats to the next three; the sinus node turns more slowly
+_USUAL_SINUS_LIMIT_BPM = 165  # a child's; above it, a doubtful tachycardia gets no label
+_SINUS_LIMIT_BPM = 190
+_REGULAR = 0.1  # RMSSD as a share of the beat interval
+
+
+class RhythmLabeller:
+    def __init__(self, manifest: Manifest) -> None:
+        self._classes, self._activation = manifest.classes, manifest.activation
+        self._names = [rhythm.name for rhythm in manifest.classes]
+        self._held: RhythmClass | None = None
+
+    def forget(self) -> None:
+        self._held = None
+
+    def probabilities(self, logits: Sequence[float]) -> Probabilities:
+        if self._activation == "sigmoid":
+            return Probabilities(zip(self._names, map(sigmoid, logits), strict=True))
+        top = max(logits)
+        weights = [math.exp(logit - top) for logit in logits]
+        total = sum(weights)
+        return Probabilities(zip(self._names, [weight / total for weight in weights], strict=True))
+
+    def label(
+        self, probabilities: Probabilities, rate_bpm: float, rmssd_ms: float, rate_jump: float
+    ) -> str | None:
+        """Call once a second: a label is easier to keep than to earn."""
+        held = self._held
+        proven = rate_jump >= _SUDDEN_JUMP or rate_bpm >= _SINUS_LIMIT_BPM
+        may_be_sudden = rate_bpm > 100 and (proven or (held is not None and held.sudden))
+        doubt = 0.0
+        regular = rmssd_ms * rate_bpm < _REGULAR * 60_000
+        if regular and 100 < rate_bpm <= _USUAL_SINUS_LIMIT_BPM and not may_be_sudden:
+            doubt = sum(probabilities[rhythm.name] for rhythm in self._classes if rhythm.sudden)
+
+        self._held, best = None, 0.0
+        for rhythm in self._classes:
+            chance = probabilities[rhythm.name] + (doubt if rhythm.label == "sinus" else 0)
+            earned = chance >= (rhythm.hold if rhythm is held else rhythm.start)
+            if earned and chance > best and (may_be_sudden or not rhythm.sudden):
+                self._held, best = rhythm, chance
+        if self._held is None:
+            return None
+        if self._held.label != "sinus" or 60 <= rate_bpm <= 100:
+            return self._held.label
+        return "sinus_bradycardia" if rate_bpm < 60 else "sinus_tachycardia"

@@ -1,0 +1,178 @@
+"""Samples in, readings out."""
+
+import os
+from typing import Literal, TypedDict, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ppg_sdk import _core, bundle
+from ppg_sdk.arguments import as_samples, number_between, one_of
+from ppg_sdk.errors import CalibrationError, SettingError
+from ppg_sdk.judges import CueJudge, NetworkJudge
+from ppg_sdk.network import Network
+from ppg_sdk.reading import Reading
+from ppg_sdk.tracker import Tracker
+from ppg_sdk.vitals import NO_VITALS, CoreVitals, NetworkVitals
+
+RuntimeName = Literal["auto", "onnx", "tflite", "none"]
+Polarity = Literal["auto", "upright", "inverted"]
+
+_SIGNS = {"auto": 0, "upright": 1, "inverted": -1}
+_LONGEST_HOP_S = 86_400
+_LONGEST_SKIP_S = 40 * 86_400
+_MISSING = np.full(4096, np.nan)
+
+
+class Stream:
+    """One person's PPG from one sensor. Use each stream from one thread at a time.
+
+    Args:
+        sample_rate_hz: from 20 to 1000, whole or not.
+        runtime: what runs the network. "none" gives beats, quality, heart rate and HRV alone.
+        model: a bundle's folder, in place of the shipped one.
+        hop_s: whole seconds from one reading to the next.
+        polarity: "upright" if the signal rises with each beat. "auto" finds out.
+    """
+
+    WAVEFORM_RATE_HZ = _core.RATE_HZ
+
+    def __init__(
+        self,
+        sample_rate_hz: float,
+        *,
+        runtime: RuntimeName = "auto",
+        model: str | os.PathLike[str] | None = None,
+        hop_s: float = 1.0,
+        polarity: Polarity = "auto",
+    ) -> None:
+        self._rate_hz = number_between(
+            "sample_rate_hz", sample_rate_hz, _core.MIN_RATE_HZ, _core.MAX_RATE_HZ
+        )
+        self._hop_s = int(number_between("hop_s", hop_s, 1, _LONGEST_HOP_S))
+        if self._hop_s != hop_s:
+            raise SettingError(f"hop_s must be a whole number of seconds, not {hop_s}")
+        self._sign = _SIGNS[one_of("polarity", polarity, *_SIGNS)]
+        one_of("runtime", runtime, "auto", "onnx", "tflite", "none")
+        if not isinstance(model, str | os.PathLike | None):
+            raise SettingError(f"model must be the path of a bundle's folder, not {model!r}")
+        if runtime == "none" and model is not None:
+            raise SettingError('runtime="none" runs no model, so it cannot be given one')
+        self._model = None
+        if runtime != "none":
+            self._model = bundle.load(model, "onnx" if runtime == "auto" else runtime)
+        self.reset()
+
+    def reset(self) -> None:
+        """Start again for a new person: time returns to 0, and any cuff reading is forgotten."""
+        self._core = core = _core.Core(self._rate_hz)
+        self._measurer: CoreVitals | NetworkVitals
+        if self._model is None:
+            self._tracker = Tracker(core, CueJudge(core), self._sign)
+            self._measurer = CoreVitals(core)
+        else:
+            network, manifest = Network(self._model.runtime, core), self._model.manifest
+            self._tracker = Tracker(core, NetworkJudge(network, manifest.thresholds), self._sign)
+            self._measurer = NetworkVitals(core, network, manifest)
+        self._vitals = NO_VITALS
+        self._reported_s = 0
+        self._sensor_off = False
+        self._owed_samples = 0.0
+
+    @property
+    def sample_rate_hz(self) -> float:
+        return self._rate_hz
+
+    @property
+    def polarity(self) -> Literal["upright", "inverted"] | None:
+        """The polarity in use; None while "auto" has no pulse to tell it from."""
+        sign = self._sign or self._tracker.sign
+        return "upright" if sign > 0 else "inverted" if sign < 0 else None
+
+    @property
+    def waveform(self) -> NDArray[np.float32]:
+        """Up to 10 s of the filtered, upright pulse at WAVEFORM_RATE_HZ, for a display.
+
+        It ends at the last whole second, and is empty while there is nothing to filter.
+        """
+        samples = np.empty(10 * _core.RATE_HZ, np.float32)
+        return samples[: self._core.waveform(samples) if self._tracker.analysed else 0]
+
+    def push(self, samples: ArrayLike) -> list[Reading]:
+        """Take a number or a run of numbers, and return the readings that fall due.
+
+        NaN and infinity are missing samples.
+        """
+        readings: list[Reading] = []
+        if isinstance(samples, float):
+            if self._core.push_one(samples):
+                self._end_second(readings)
+        else:
+            self._feed(as_samples(samples), readings)
+        return readings
+
+    def skip(
+        self, duration_s: float, reason: Literal["gap", "sensor_off"] = "gap"
+    ) -> list[Reading]:
+        """Let time pass with no samples, and return the readings that fall due."""
+        duration_s = number_between("duration_s", duration_s, 0, _LONGEST_SKIP_S)
+        sensor_off = one_of("reason", reason, "gap", "sensor_off") == "sensor_off"
+        self._owed_samples += duration_s * self._rate_hz
+        count = max(round(self._owed_samples), 0)
+        self._owed_samples -= count
+        readings: list[Reading] = []
+        for done in range(0, count, len(_MISSING)):
+            self._feed(_MISSING[: count - done], readings, sensor_off)
+        return readings
+
+    def flush(self) -> list[Reading]:
+        """End of input: return a last reading for any whole seconds since the one before."""
+        return [self._report()] if self._core.seconds > self._reported_s else []
+
+    def calibrate_blood_pressure(self, systolic_mmhg: float, diastolic_mmhg: float) -> None:
+        """Anchor blood pressure to a cuff reading taken now, for the next 30 minutes."""
+        if not isinstance(self._measurer, NetworkVitals):
+            raise CalibrationError('runtime="none" gives no blood pressure to calibrate')
+        self._measurer.pressure.calibrate(systolic_mmhg, diastolic_mmhg, self._core.seconds)
+
+    def _feed(
+        self, samples: NDArray[np.float64], readings: list[Reading], sensor_off: bool = False
+    ) -> None:
+        core, position = self._core, 0
+        while position < len(samples):
+            self._sensor_off |= sensor_off
+            before_s = core.seconds
+            position = core.push(samples, position)
+            if core.seconds > before_s:
+                self._end_second(readings)
+
+    def _end_second(self, readings: list[Reading]) -> None:
+        self._tracker.advance(self._sensor_off)
+        self._sensor_off = False
+        self._vitals = self._measurer.measure(self._tracker)
+        if self._core.seconds % self._hop_s == 0:
+            readings.append(self._report())
+
+    def _report(self) -> Reading:
+        tracker = self._tracker
+        beat_times_s = tuple(tracker.beat_times_s)
+        tracker.beat_times_s.clear()
+        self._reported_s = self._core.seconds
+        return Reading(
+            float(self._reported_s), tracker.status, tracker.quality, beat_times_s, *self._vitals
+        )
+
+
+class _Settings(TypedDict, total=False):
+    runtime: RuntimeName
+    model: str | os.PathLike[str] | None
+    hop_s: float
+    polarity: Polarity
+
+
+def analyze(
+    samples: ArrayLike, sample_rate_hz: float, **settings: Unpack[_Settings]
+) -> list[Reading]:
+    """Every reading of a whole recording. The keywords are those of `Stream`."""
+    stream = Stream(sample_rate_hz, **settings)
+    return stream.push(samples) + stream.flush()

@@ -1,0 +1,132 @@
+"""Finds a pulse, follows it, and knows which of the last 30 seconds to trust.
+
+While there is no lock, each new second has the core decide polarity and scale afresh from its
+last 8 s and replay them past the judge. Once locked, each second is analysed once.
+"""
+
+from ppg_sdk import _core
+from ppg_sdk.judges import Judge
+from ppg_sdk.network import FULL_WINDOW
+from ppg_sdk.reading import Status
+
+SLOWEST_BPM, FASTEST_BPM = 20, 250
+
+_LONGEST_PAUSE_S = 3.4  # just over one beat at the slowest rate
+_PUREST_PULSE = 0.003  # a smaller share of overtones is a sine, such as aliased hum
+_FEWEST_LEVELS = 2.5  # a toggling last bit spans one level of the converter
+_SHORTEST_COVER_S = 4.0  # of whole beat intervals behind a heart rate
+_SETTLING_S = 2  # at the start of a replay, when the judge has seen too little
+_FEWEST_TO_LOCK = 5  # usable seconds in a replay
+_LOST_AFTER_S = 5
+
+
+class Tracker:
+    def __init__(self, core: _core.Core, judge: Judge, sign: int) -> None:
+        self._core, self._judge, self._wanted_sign = core, judge, sign
+        self._pulse = 0.0
+        self._gap_s = self._sensor_off_s = 0  # when each was last seen
+        self._found_s: list[float] = []
+        self._newest_beat_s = 0.0
+        self.sign = 0
+        """1 or -1 while locked on an upright or an inverted pulse, and otherwise 0."""
+        self.usable = 0
+        """One bit a second, the newest lowest."""
+        self.analysed = False
+        """Whether the core has filtered the newest second."""
+        self.quality = 0.0
+        self.status = Status.WARMING_UP
+        self.beat_times_s: list[float] = []
+        """Trusted beats, kept until the owner clears them."""
+
+    def advance(self, sensor_off: bool) -> None:
+        """Take in the second that the core has just completed."""
+        core = self._core
+        now_s, gap = core.seconds, core.had_gap
+        self._pulse = self.quality = 0.0
+        self.analysed = False
+        if gap or sensor_off:
+            self._gap_s = now_s
+        if sensor_off:
+            self._sensor_off_s = now_s
+            self._unlock()
+        elif self.sign:
+            self._follow()
+        elif not gap and now_s - self._sensor_off_s >= _core.ACQUIRE_S:
+            self._search()
+
+        if sensor_off or gap:
+            self.status, self.quality = Status.SENSOR_OFF if sensor_off else Status.GAP, 0.0
+        elif self.usable & 1 and self._has_rate():
+            self.status = Status.OK
+            self._release_beats()
+        else:
+            self.quality = min(self.quality, self._judge.usable_from)
+            if now_s - self._gap_s < _core.ACQUIRE_S and (self._pulse >= 0.5 or not self.sign):
+                self.status = Status.WARMING_UP
+            else:
+                self.status = Status.POOR_SIGNAL if self._pulse >= 0.5 else Status.NO_PULSE
+
+    def _has_rate(self) -> bool:
+        core = self._core
+        enough = core.rate_cover_s >= _SHORTEST_COVER_S
+        return enough and SLOWEST_BPM <= core.pulse_rate_bpm <= FASTEST_BPM
+
+    def _release_beats(self) -> None:
+        for time_s in self._found_s:
+            if time_s > self._newest_beat_s + 0.15:  # a replay finds reported beats again
+                self.beat_times_s.append(time_s)
+                self._newest_beat_s = time_s
+        self._found_s.clear()
+
+    def _unlock(self) -> None:
+        self.sign = self.usable = 0
+        self._found_s.clear()
+
+    def _follow(self) -> None:
+        self._core.step()
+        self._analyse()
+        lost = not self.usable & (1 << _LOST_AFTER_S + 1) - 1
+        if lost or (self.usable & 0x3FF).bit_count() < 3 or len(self._found_s) > 50:
+            self._unlock()
+
+    def _search(self) -> None:
+        sign = self._core.acquire(self._wanted_sign)
+        self._judge.restart()
+        qualities = []
+        while self._core.step():
+            self._analyse(settling=len(qualities) < _SETTLING_S)
+            qualities.append(self.quality)
+        judged = qualities[_SETTLING_S:]
+        steady = self.usable & 1 and self.usable.bit_count() >= _FEWEST_TO_LOCK
+        if steady and sum(judged) >= self._judge.lock_from * len(judged):
+            self.sign = sign
+        else:
+            self._unlock()
+
+    def _analyse(self, settling: bool = False) -> None:
+        core = self._core
+        usable = (self.usable << 1 | 1) & FULL_WINDOW
+        core.summarize(usable)
+        self.analysed = True
+        self._pulse, self.quality = self._judge.judge(usable)
+        if self._cannot_be_a_pulse():
+            self._pulse = self.quality = 0.0
+        if core.step_has_gap:
+            self.usable = usable & ~1
+            self._judge.discard(1)
+        elif settling or self.quality >= self._judge.usable_from:
+            self.usable = usable
+            self._found_s += core.beat_times_s
+        else:  # a fault is often plain only a second after it began
+            self.usable = usable & ~3
+            self._judge.discard(2)
+            self._found_s.clear()
+
+    def _cannot_be_a_pulse(self) -> bool:
+        """What is certain from the core's cues, whatever the judge believes."""
+        core = self._core
+        if core.since_beat_s > _LONGEST_PAUSE_S:
+            return True
+        return core.levels > 0 and (
+            core.levels < _FEWEST_LEVELS or core.overtone_share < _PUREST_PULSE
+        )

@@ -1,0 +1,108 @@
+"""The values of a reading, from the core's summary and the network's outputs."""
+
+import math
+from typing import NamedTuple
+
+from ppg_sdk import _core
+from ppg_sdk.manifest import Manifest
+from ppg_sdk.network import ESTIMATES, LOST_BEATS_UNIT, Network, Tensor
+from ppg_sdk.pressure import PressureEstimator
+from ppg_sdk.reading import BloodPressure, Probabilities, Status
+from ppg_sdk.rhythm import RhythmLabeller
+from ppg_sdk.tracker import FASTEST_BPM, Tracker
+
+_SHORTEST_WINDOW_S = 20  # of whole beat intervals behind a 30 s statistic
+_FIRST_RHYTHM_S = 10
+_FEWEST_RHYTHM_S = 6  # usable seconds
+_BEATS_PER_BREATH = 2  # fewer cannot sample a breath
+
+
+class Vitals(NamedTuple):
+    """The fields of `Reading` from heart rate on, in its order."""
+
+    heart_rate_bpm: float | None = None
+    sdnn_ms: float | None = None
+    rmssd_ms: float | None = None
+    pnn50_percent: float | None = None
+    respiratory_rate_bpm: float | None = None
+    rhythm_probabilities: Probabilities | None = None
+    rhythm: str | None = None
+    blood_pressure: BloodPressure | None = None
+
+
+NO_VITALS = Vitals()
+
+
+def _variability(core: _core.Core) -> tuple[float | None, float | None, float | None]:
+    if core.cover_s < _SHORTEST_WINDOW_S:
+        return None, None, None
+    return core.sdnn_ms, core.rmssd_ms, core.pnn50_percent
+
+
+def respiratory_rate(probabilities: Tensor) -> tuple[float, float]:
+    """The centre of the likeliest peak, and the probability that the peak holds."""
+    top = int(probabilities.argmax())
+    first = max(top - 2, 0)
+    near = probabilities[first : top + 3].tolist()
+    mass = sum(near)
+    centre = sum([place * probability for place, probability in enumerate(near)]) / mass
+    return _core.MIN_BREATH_BPM + first + centre, mass
+
+
+class CoreVitals:
+    """What the C core alone can give."""
+
+    def __init__(self, core: _core.Core) -> None:
+        self._core = core
+
+    def measure(self, tracker: Tracker) -> Vitals:
+        if tracker.status is not Status.OK:
+            return NO_VITALS
+        return Vitals(self._core.pulse_rate_bpm, *_variability(self._core))
+
+
+class NetworkVitals:
+    def __init__(self, core: _core.Core, network: Network, manifest: Manifest) -> None:
+        self._core, self._network, self._thresholds = core, network, manifest.thresholds
+        self._rhythm = RhythmLabeller(manifest)
+        self.pressure = PressureEstimator(manifest)
+
+    def measure(self, tracker: Tracker) -> Vitals:
+        """Call once a second."""
+        core = self._core
+        if tracker.status is not Status.OK:
+            if not tracker.sign:
+                self._rhythm.forget()
+            self.pressure.note_unusable(tracker.status, lost=not tracker.sign)
+            return NO_VITALS
+
+        estimates = self._network.estimates.tolist()
+        heart_rate_bpm = self._heart_rate_bpm(estimates[0] * LOST_BEATS_UNIT)
+        probabilities = rhythm = pressure = None
+        if core.seconds >= _FIRST_RHYTHM_S and tracker.usable.bit_count() >= _FEWEST_RHYTHM_S:
+            probabilities = self._rhythm.probabilities(estimates[len(ESTIMATES) :])
+            rhythm = self._rhythm.label(
+                probabilities, heart_rate_bpm, core.rmssd_ms, core.rate_jump
+            )
+            pressure = self.pressure.estimate(estimates[1 : len(ESTIMATES)], core.seconds)
+        return Vitals(
+            heart_rate_bpm,
+            *_variability(core),
+            self._respiratory_rate_bpm(),
+            probabilities,
+            rhythm,
+            pressure,
+        )
+
+    def _heart_rate_bpm(self, lost_beats: float) -> float:
+        """The pulse rate, raised for heartbeats that the network finds sent no pulse."""
+        if lost_beats < self._thresholds.lost_beats:
+            return self._core.pulse_rate_bpm
+        return min(self._core.pulse_rate_bpm * math.exp(min(lost_beats, 1)), FASTEST_BPM)
+
+    def _respiratory_rate_bpm(self) -> float | None:
+        if self._core.cover_s < _SHORTEST_WINDOW_S:
+            return None
+        rate_bpm, confidence = respiratory_rate(self._network.breathing)
+        sampled = _BEATS_PER_BREATH * rate_bpm <= self._core.pulse_rate_bpm
+        return rate_bpm if sampled and confidence >= self._thresholds.breathing else None
