@@ -9,6 +9,21 @@ from ppg_signals.arrays import Flags, Floats
 FEWEST_EVENTS = 3
 
 
+def nearest_offset_s(times_s: Floats, others_s: Floats) -> Floats:
+    """From each time to the nearest of the sorted others; infinite if there are none."""
+    padded_s = np.concatenate([[-np.inf], others_s, [np.inf]])
+    after = np.searchsorted(padded_s, times_s)
+    early_s, late_s = padded_s[after - 1] - times_s, padded_s[after] - times_s
+    return np.where(-early_s < late_s, early_s, late_s)
+
+
+def pulse_lag_s(pulses_s: Floats, heartbeats_s: Floats) -> float:
+    """The delay, through arteries and monitor, that lines the most heartbeats up with pulses."""
+    lags_s = np.arange(0, 1.3, 0.02)
+    misfits_s = np.minimum(abs(nearest_offset_s(heartbeats_s + lags_s[:, None], pulses_s)), 0.1)
+    return float(lags_s[misfits_s.sum(axis=1).argmin()])
+
+
 @dataclass(frozen=True)
 class Events:
     """Heartbeats or breaths. `trusted[i]` says that nothing is amiss from event i to i + 1."""
@@ -20,6 +35,10 @@ class Events:
     def annotated(cls, times_s: Floats) -> "Events":
         times_s = np.unique(times_s)
         return cls(times_s, np.ones(max(len(times_s) - 1, 0), bool))
+
+    def between(self, start_s: float, end_s: float) -> "Events":
+        first, last = np.searchsorted(self.times_s, [start_s, end_s])
+        return Events(self.times_s[first:last], self.trusted[first : max(first, last - 1)])
 
     def intervals_s(self, start_s: float, end_s: float) -> Floats | None:
         """The intervals inside a window, or None if it has too few or touches a doubtful one."""

@@ -7,25 +7,17 @@ import numpy as np
 from scipy import ndimage, signal
 
 from ppg_signals.arrays import Flags, Floats
-from ppg_training.references import Events
+from ppg_training.references import Events, nearest_offset_s
 
 _NO_EVENTS = Events.annotated(np.empty(0))
 
 
-def nearest_offset_s(times_s: Floats, others_s: Floats) -> Floats:
-    """From each time to the nearest of the sorted others; infinite if there are none."""
-    padded_s = np.concatenate([[-np.inf], others_s, [np.inf]])
-    after = np.searchsorted(padded_s, times_s)
-    early_s, late_s = padded_s[after - 1] - times_s, padded_s[after] - times_s
-    return np.where(-early_s < late_s, early_s, late_s)
-
-
 def _band(samples: Floats, rate_hz: float, low_hz: float, high_hz: float) -> Floats:
     sections = signal.butter(2, [low_hz, high_hz], "bandpass", fs=rate_hz, output="sos")
-    return np.asarray(signal.sosfiltfilt(sections, _filled(samples)))
+    return np.asarray(signal.sosfiltfilt(sections, filled(samples)))
 
 
-def _filled(samples: Floats) -> Floats:
+def filled(samples: Floats) -> Floats:
     known = np.flatnonzero(np.isfinite(samples))
     if len(known) == 0:
         return np.zeros_like(samples)
@@ -46,7 +38,7 @@ def _near_local_median(values: Floats, ratio: float) -> Flags:
 def heartbeats_from_ecg(ecg: Floats, rate_hz: float) -> Events:
     """R peaks, trusted where two unrelated detectors agree and the complexes stand out."""
     with warnings.catch_warnings(action="ignore"):
-        clean = neurokit2.ecg_clean(_filled(ecg), sampling_rate=rate_hz)
+        clean = neurokit2.ecg_clean(filled(ecg), sampling_rate=rate_hz)
         if -np.percentile(clean, 0.5) > np.percentile(clean, 99.5):
             clean = -clean
         if np.ptp(clean) < 1e-6:

@@ -1,0 +1,81 @@
+"""Blood pressure against an arterial line, with no cuff and with one every 15 minutes."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ppg_sdk import BloodPressure, CalibrationError, Stream
+from ppg_training import datasets
+from ppg_training.datasets import Recording
+from ppg_training.evaluation.figure import Figure, Floor, columns, error_figure, mean
+from ppg_training.evaluation.trial import Trial
+
+_CUFF_EVERY_S = 900
+
+_Pair = tuple[float, float]
+_Window = tuple[_Pair, BloodPressure | None, _Pair]
+"""The true pressures, the stream's, and the baseline's."""
+
+
+def _references(recording: Recording) -> Iterator[tuple[int, _Pair]]:
+    assert recording.arterial is not None
+    for end_s in range(60, int(recording.duration_s) + 1, 30):
+        if true_mmhg := recording.arterial.pressure_mmhg(end_s):
+            yield end_s, true_mmhg
+
+
+def _with_cuff(recording: Recording, model: Path | None) -> Iterator[_Window]:
+    """A cuff reading that is refused is tried again in the next window. Neither is scored."""
+    stream = Stream(recording.rate_hz, model=model)
+    position, due_s, cuff_mmhg = 0, 0, (math.nan, math.nan)
+    for end_s, true_mmhg in _references(recording):
+        end = math.ceil(end_s * recording.rate_hz)
+        given = stream.push(recording.ppg[position:end])[-1].blood_pressure
+        position = end
+        if end_s >= due_s:
+            with suppress(CalibrationError):
+                stream.calibrate_blood_pressure(*true_mmhg)
+                due_s, cuff_mmhg = end_s + _CUFF_EVERY_S, true_mmhg
+                continue
+        yield true_mmhg, given if given and given.calibrated else None, cuff_mmhg
+
+
+def _score(windows: list[_Window], mode: str, baseline: str, slack: float) -> Iterator[Figure]:
+    for column, side in enumerate(("systolic", "diastolic")):
+        rows = [
+            (true[column], beside[column], getattr(given, f"{side}_mmhg", None))
+            + getattr(given, f"{side}_range_mmhg", (None, None))
+            for true, given, beside in windows
+        ]
+        truths, rivals, estimates, lows, highs = columns(rows, 5)
+        measure = f"{side.capitalize()}, {mode}, MAE mmHg"
+        error = error_figure(measure, "vitaldb", truths, estimates, (baseline, rivals))
+        assert error.rival is not None
+        yield replace(error, floor=Floor(at_most=slack * error.rival[1], answered=0.8))
+        if side == "systolic":
+            for edge, at in (
+                ("systolic under 90", truths < 90),
+                ("systolic over 160", truths > 160),
+            ):
+                yield error_figure(measure, edge, truths[at], estimates[at], (baseline, rivals[at]))
+        inside = mean(((lows <= truths) & (truths <= highs))[np.isfinite(estimates)])
+        measure = f"{side.capitalize()}, {mode}, in range"
+        yield Figure(measure, "vitaldb", inside, len(rows), error.answered, floor=Floor(0.8, 0.97))
+
+
+def figures(trial: Trial) -> Iterator[Figure]:
+    training = datasets.load(trial.data, "vitaldb", "train")
+    systolic, diastolic = np.median([true for r in training for _, true in _references(r)], axis=0)
+    runs = trial.runs("vitaldb")
+    windows: list[_Window] = [
+        (true_mmhg, run.readings[end_s - 1].blood_pressure, (systolic, diastolic))
+        for run in runs
+        for end_s, true_mmhg in _references(run.recording)
+    ]
+    yield from _score(windows, "no cuff", "training median", slack=1.05)
+    windows = [window for run in runs for window in _with_cuff(run.recording, trial.model)]
+    yield from _score(windows, "cuff", "last cuff", slack=1)

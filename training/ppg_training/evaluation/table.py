@@ -1,0 +1,41 @@
+"""Figures as a Markdown table, which reads well in a terminal and goes into the docs unchanged."""
+
+import math
+from collections.abc import Iterable
+
+from ppg_training.evaluation.figure import Figure, Floor
+
+_HEADINGS = ("Measure", "Records", "Count", "ppg-sdk", "Answered", "Beside it", "Floor", "Met")
+
+
+def _number(value: float) -> str:
+    return "-" if math.isnan(value) else f"{value:.{4 if value <= 1 else 2}f}"
+
+
+def _floor(floor: Floor) -> str:
+    parts = [
+        f"{words} {limit:.3g}"
+        for words, limit in ((">=", floor.at_least), ("<=", floor.at_most))
+        if math.isfinite(limit)
+    ]
+    return ", ".join(parts) + (f" at {floor.answered:.0%}" if floor.answered else "")
+
+
+def _cells(figure: Figure) -> tuple[str, ...]:
+    return (
+        figure.measure,
+        figure.source,
+        f"{figure.count:,}",
+        _number(figure.value),
+        "" if figure.answered is None or not figure.count else f"{figure.answered:.1%}",
+        f"{figure.rival[0]} {_number(figure.rival[1])}" if figure.rival else "",
+        _floor(figure.floor) if figure.floor else "",
+        {None: "", True: "yes", False: "NO"}[figure.met],
+    )
+
+
+def markdown(figures: Iterable[Figure]) -> str:
+    rows = [_HEADINGS, *map(_cells, figures)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    rows.insert(1, tuple("-" * width for width in widths))
+    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)

@@ -1,0 +1,34 @@
+"""Whole seconds of samples through the C core, acquired and replayed as `Stream` does it."""
+
+import numpy as np
+
+from ppg_sdk import _core
+from ppg_sdk.network import pooling_weights
+from ppg_signals.arrays import Floats
+
+
+class Analysis:
+    def __init__(self, samples: Floats, rate_hz: float, duration_s: int, sign: int = 0) -> None:
+        """A `sign` of 1 or -1 forces the polarity."""
+        self.core = core = _core.Core(rate_hz)
+        self.frames = np.zeros((duration_s, *core.frames.shape), np.float32)
+        self.gaps = np.zeros(duration_s, bool)
+        found_s, frames, position, second = [], core.frames, 0, 0
+        samples = np.ascontiguousarray(samples)
+        for _ in range(duration_s):
+            position = core.push(samples, position)
+            if core.seconds == _core.ACQUIRE_S:
+                sign = core.acquire(sign)
+            while core.step():
+                self.frames[second], self.gaps[second] = frames, core.step_has_gap
+                found_s += core.beat_times_s
+                second += 1
+        self.sign = sign
+        self.found_s = np.array(found_s)
+
+    def inputs(self, usable: int) -> list[np.ndarray]:
+        """The student's arguments, with the heads reading the seconds set in `usable`."""
+        self.core.summarize(usable)
+        frames = self.frames.reshape(1, -1, _core.FRAME_CHANNELS)
+        spectra = self.core.breathing[None].copy()
+        return [frames, pooling_weights(usable)[None], self.core.cues.copy(), spectra]

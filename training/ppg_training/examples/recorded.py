@@ -1,0 +1,78 @@
+"""Scenes cut from real recordings, played at other speeds so that no rate marks a source."""
+
+import numpy as np
+
+from ppg_sdk import _core
+from ppg_signals.arrays import Floats
+from ppg_signals.breathing import Breathing
+from ppg_training.datasets import Recording
+from ppg_training.examples.analysis import Analysis
+from ppg_training.examples.scene import Scene, log_uniform, sample_times_s
+from ppg_training.references import Events, pulse_lag_s
+
+_FASTEST_SINUS_BPM = 185
+
+
+def _sampled(recording: Recording, times_s: Floats) -> Floats:
+    places = np.clip(times_s * recording.rate_hz, 0, len(recording.ppg) - 1.001)
+    whole = places.astype(int)
+    pulse = recording.ppg[whole] + (places - whole) * (
+        recording.ppg[whole + 1] - recording.ppg[whole]
+    )
+    known = pulse[np.isfinite(pulse)]
+    if len(known) == 0:
+        return pulse
+    return np.asarray((pulse - known.mean()) / (3 * known.std() + 1e-9))
+
+
+def clip(recording: Recording, duration_s: int, rng: np.random.Generator) -> Scene:
+    """Part of a short clip that has a rhythm label and nothing else."""
+    times_s, rate_hz = sample_times_s(duration_s, rng)
+    speed = min(recording.duration_s / duration_s, log_uniform(0.85, 1.25, rng))
+    start_s = rng.random() * (recording.duration_s - speed * duration_s)
+    return Scene(_sampled(recording, start_s + speed * times_s), rate_hz, rhythms=recording.rhythms)
+
+
+def excerpt(
+    recording: Recording, duration_s: int, rng: np.random.Generator, *, teach_rhythm: bool
+) -> Scene:
+    """A random stretch of a long recording."""
+    beats = recording.heartbeats
+    assert beats is not None
+    times_s, rate_hz = sample_times_s(duration_s, rng)
+    start_s = rng.uniform(0, recording.duration_s - 2.2 * duration_s)
+    steady = recording.rhythms != ("af",) and beats.looks_sinus(start_s, start_s + 2.2 * duration_s)
+    speed = 1.0 if rng.random() < 0.35 else log_uniform(0.6, 1.35, rng)
+    if steady and rng.random() < 0.25:
+        heart_rate_bpm = beats.rate_bpm(start_s, start_s + duration_s) or _FASTEST_SINUS_BPM
+        speed = min(rng.uniform(1.2, 2.1), _FASTEST_SINUS_BPM / heart_rate_bpm)
+    elif recording.rhythms == ("af",):
+        speed = log_uniform(0.7, 1.25, rng)
+
+    pace = np.full(len(times_s), speed)
+    swayed = steady and speed < 1.2 and rng.random() < 0.25
+    lag_s = 0.0
+    if swayed:  # the sinus arrhythmia of the young, which these patients lack
+        found_s = Analysis(_sampled(recording, start_s + times_s), rate_hz, duration_s).found_s
+        lag_s = pulse_lag_s(start_s + found_s, beats.between(start_s, start_s + duration_s).times_s)
+        sway = Breathing(duration_s, log_uniform(5, 22, rng), rng, rng.uniform(0.03, 0.25))
+        pace *= np.exp(rng.uniform(0.03, 0.16) * sway.wave(times_s))
+    source_s = start_s + np.cumsum(pace) / rate_hz
+    end_s = source_s[-1]
+
+    shown = beats.between(start_s - lag_s, end_s - lag_s)
+    heartbeats = Events(np.interp(shown.times_s + lag_s, source_s, times_s), shown.trusted)
+    breaths_bpm = None
+    if recording.breaths and not swayed:
+        breaths_bpm = recording.breaths.rate_bpm(
+            max(start_s, end_s - speed * _core.WINDOW_S), end_s
+        )
+    unchanged = speed == 1 and not swayed
+    return Scene(
+        _sampled(recording, source_s),
+        rate_hz,
+        heartbeats,
+        (("sinus",) if steady else recording.rhythms) if teach_rhythm else (),
+        breaths_bpm and breaths_bpm * speed,
+        recording.arterial.pressure_mmhg(end_s) if recording.arterial and unchanged else None,
+    )

@@ -1,0 +1,58 @@
+"""Labels for each second: is there a pulse, and did the detector get its beats right?"""
+
+import numpy as np
+
+from ppg_signals.arrays import Flags, Floats
+from ppg_training.examples.sensor import Sensed
+from ppg_training.references import Events, nearest_offset_s, pulse_lag_s
+
+_DETECTION_DELAY_S = 0.4  # from a peak to the second that confirms it
+_SETTLING_S = 2  # the trunk has seen too little to judge
+
+
+def _seconds(times_s: Floats, duration_s: int) -> Flags:
+    """The seconds that learn of these moments, and the second after each."""
+    flags = np.zeros(duration_s + 2, bool)
+    first = np.clip(times_s + _DETECTION_DELAY_S, 0, duration_s).astype(int)
+    flags[first] = flags[first + 1] = True
+    return flags[:duration_s]
+
+
+def _check_beats(found_s: Floats, heartbeats: Events, duration_s: int) -> Floats:
+    if len(heartbeats.times_s) < 3:
+        return np.full(duration_s, np.nan)
+    due_s = heartbeats.times_s + pulse_lag_s(found_s, heartbeats.times_s)
+    intervals_s = np.diff(due_s)
+    usual_s = np.sort(intervals_s)[int(0.7 * len(intervals_s))]
+    tolerance_s = min(0.12, 0.3 * usual_s)
+    covered = (found_s > due_s[0]) & (found_s < due_s[-1])
+    extra_s = found_s[covered & (abs(nearest_offset_s(found_s, due_s)) > tolerance_s)]
+    # An early or very fast beat may eject nothing: losing it is no fault of the signal.
+    filled = (intervals_s > 0.88 * usual_s) & (intervals_s > 0.42) & (due_s[1:] < duration_s - 0.7)
+    lost_s = due_s[1:][filled & (abs(nearest_offset_s(due_s[1:], found_s)) > tolerance_s)]
+
+    labels = np.where(_seconds(np.r_[extra_s, lost_s], duration_s), 0.0, 1.0)
+    grid_s = np.arange(0, duration_s - 1, 0.25)
+    trusted = np.r_[False, heartbeats.trusted, False][np.searchsorted(due_s, grid_s)]
+    labels[_seconds(grid_s[~trusted], duration_s)] = np.nan
+    return labels
+
+
+def label_seconds(
+    sensed: Sensed, rate_hz: float, found_s: Floats, heartbeats: Events | None, duration_s: int
+) -> Floats:
+    """One row a second of `pulse` and `usable`: 1, 0, or NaN where that is not known."""
+    disturbed = _seconds(np.flatnonzero(sensed.disturbed) / rate_hz, duration_s)
+    if heartbeats is None:
+        usable = np.where(disturbed, np.nan, 1.0)
+    else:
+        usable = _check_beats(found_s, heartbeats, duration_s)
+    near_usable = np.convolve(usable == 1, np.ones(5), "same") > 0
+    labels = np.stack([np.where(near_usable | disturbed, 1.0, np.nan), usable], axis=1)
+
+    labels[_seconds(np.flatnonzero(sensed.pulseless) / rate_hz, duration_s)] = np.nan
+    ends = (np.arange(1, duration_s + 1) * rate_hz).astype(int) - 1
+    starts = np.maximum(ends - int(1.7 * rate_hz), 0)
+    labels[sensed.pulseless[starts] & sensed.pulseless[ends]] = 0
+    labels[:_SETTLING_S] = np.nan
+    return labels

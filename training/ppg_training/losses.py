@@ -1,0 +1,56 @@
+"""The student's losses. Each is a mean over the examples that have its label."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ppg_sdk import _core
+from ppg_sdk.network import ESTIMATES
+from ppg_training.student import Outputs
+
+_BREATH_RATES_BPM = _core.MIN_BREATH_BPM + torch.arange(_core.BREATH_BINS)
+
+
+def _known(outputs: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+    known = targets.isfinite()
+    return outputs[known], targets[known]
+
+
+def _rhythm(logits: Tensor, allowed: Tensor) -> Tensor:
+    """The label may allow several classes: what counts is the probability of them together."""
+    labelled = allowed.any(1)
+    log_probabilities = logits[labelled].log_softmax(1)
+    inside = log_probabilities.masked_fill(allowed[labelled] == 0, -torch.inf).logsumexp(1)
+    return -0.98 * inside - 0.02 * log_probabilities.mean(
+        1
+    )  # smoothing keeps logits in int8's reach
+
+
+def _breathing(logits: Tensor, rates_bpm: Tensor) -> Tensor:
+    logits, rates_bpm = _known(logits, rates_bpm)
+    distance = (_BREATH_RATES_BPM - rates_bpm[:, None]) / 0.7
+    return functional.cross_entropy(logits, (-0.5 * distance**2).softmax(1), reduction="none")
+
+
+def example_losses(outputs: Outputs, targets: list[Tensor]) -> dict[str, Tensor]:
+    """For each task, the loss of every label that is present."""
+    judgements, estimates, rhythms, breaths_bpm = targets
+    values, logits = outputs.estimates.tensor_split([len(ESTIMATES)], 1)
+    return {
+        "judgements": functional.binary_cross_entropy_with_logits(
+            *_known(outputs.judgements, judgements), reduction="none"
+        ),
+        "rhythm": _rhythm(logits, rhythms),
+        "lost_beats": functional.smooth_l1_loss(
+            *_known(values[:, 0], estimates[:, 0]), reduction="none", beta=0.1
+        ),
+        "pressure": functional.smooth_l1_loss(
+            *_known(values[:, 1:], estimates[:, 1:]), reduction="none", beta=0.3
+        ),
+        "breathing": _breathing(outputs.breathing, breaths_bpm),
+    }
+
+
+def mean_losses(groups: list[dict[str, Tensor]]) -> dict[str, Tensor]:
+    joined = {task: torch.cat([group[task] for group in groups]) for task in groups[0]}
+    return {task: losses.sum() / max(len(losses), 1) for task, losses in joined.items()}
