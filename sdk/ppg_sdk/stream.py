@@ -84,6 +84,11 @@ class Stream:
         return self._rate_hz
 
     @property
+    def rhythm_classes(self) -> tuple[str, ...]:
+        """The keys of `Reading.rhythm_probabilities`."""
+        return tuple(each.name for each in self._model.manifest.classes) if self._model else ()
+
+    @property
     def polarity(self) -> Literal["upright", "inverted"] | None:
         """The polarity in use; None while "auto" has no pulse to tell it from."""
         sign = self._sign or self._tracker.sign

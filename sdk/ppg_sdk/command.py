@@ -1,0 +1,57 @@
+"""How each of the project's commands ends: a user's mistake is one line and exit status 2."""
+
+import os
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+import typer
+from rich.console import Console
+from rich.progress import Progress
+
+from ppg_sdk.errors import PpgError
+
+
+def new_app(summary: str) -> typer.Typer:
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+    @app.callback(help=summary, invoke_without_command=True)
+    def show_help(context: typer.Context) -> None:
+        if context.invoked_subcommand is None:
+            print(context.get_help())
+
+    return app
+
+
+def progress_bar() -> Progress:
+    """On standard error, only on a terminal, and gone when done."""
+    console = Console(stderr=True)
+    hidden = not console.is_terminal
+    return Progress(console=console, transient=True, disable=hidden, redirect_stdout=False)
+
+
+def note(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def _fail(message: str) -> NoReturn:
+    printable = "".join(char if char.isprintable() else " " for char in message)
+    note(f"{Path(sys.argv[0]).stem}: {printable}")
+    sys.exit(2)
+
+
+def run(app: typer.Typer) -> NoReturn:
+    try:
+        status = app(standalone_mode=False)
+        sys.stdout.flush()
+    except typer.TyperException as error:
+        _fail(error.format_message())
+    except PpgError as error:
+        _fail(str(error))
+    except OSError as error:
+        # What is still buffered for a closed pipe or a full disk must not fail again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        status = 0
+    sys.exit(status)

@@ -1,0 +1,49 @@
+"""What every file format is read through."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from ppg_signals.arrays import Floats
+
+PIECE = 1 << 15
+"""Samples read at a time."""
+
+_RATE_TOLERANCE = 0.03  # sensor clocks are off by up to 1%, and stated rates are rounded
+
+
+class RecordingError(ValueError):
+    """A file cannot be read as a recording, or not without more being said."""
+
+
+@dataclass(frozen=True)
+class Source:
+    column: str
+    rate_hz: float
+    rate_origin: str
+    """Where the rate came from, in words."""
+    pieces: Callable[[], Iterator[tuple[Floats, float]]]
+    """Yields samples at the even rate, NaN where missing, and the share of the file read."""
+
+
+class Reader(Protocol):
+    @property
+    def names(self) -> Sequence[str]:
+        """Of all its columns or channels."""
+
+    @property
+    def signals(self) -> Sequence[int]:
+        """The places of those that could be a signal."""
+
+    def open(self, place: int, rate_hz: float | None) -> Source: ...
+
+
+def settle_rate(found_hz: float | None, origin: str, given_hz: float | None) -> tuple[float, str]:
+    """The file's own rate, which a given one may only confirm, and where it came from."""
+    if found_hz is None:
+        if given_hz is None:
+            raise RecordingError("nothing in it tells the sample rate: give it with --rate HZ")
+        return given_hz, "as given"
+    if given_hz is not None and not abs(given_hz - found_hz) <= _RATE_TOLERANCE * found_hz:
+        raise RecordingError(f"--rate {given_hz:g} contradicts the {found_hz:.4g} Hz from {origin}")
+    return found_hz, f"from {origin}"
