@@ -12,7 +12,7 @@ static bool believable(const ppg_summary *summary)
 {
     return summary->correlation > 0.9f && summary->last_correlation > 0.8f &&
            summary->since_beat_s < 3 && summary->rate_cover_s > 5 &&
-           summary->overtone_share > 0.01f && summary->levels > 2.5f;
+           summary->overtone_share > 0.04f && summary->levels > 2.5f && summary->rise_s < 0.24f;
 }
 
 int main(int argc, char **argv)

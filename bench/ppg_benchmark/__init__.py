@@ -1,0 +1,1 @@
+"""`bench`: latency, memory and size, beside a peer."""

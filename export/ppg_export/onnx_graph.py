@@ -3,6 +3,7 @@
 import logging
 import warnings
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import nncf
 import numpy as np
@@ -29,7 +30,7 @@ def feeds(student: Student, groups: Iterable[Group]) -> Iterator[Feed]:
     streaming = StreamingStudent(student)
     for (frames, *summary), _ in groups:
         pasts = [torch.zeros(len(frames), 1, *shape) for shape in streaming.past_shapes()]
-        for second in frames.split(_core.FRAME_RATE_HZ, dim=2):
+        for second in torch.split(frames, _core.FRAME_RATE_HZ, dim=2):
             inputs = [second, *summary, *pasts]
             presents = streaming(*inputs)[len(OUTPUTS) :]
             pasts = [now[:, :, -past.shape[2] :] for now, past in zip(presents, pasts, strict=True)]
@@ -98,7 +99,8 @@ def _strip_notes(model: onnx.ModelProto) -> None:
     """The exporter's notes hold stack traces with local paths, and outweigh the weights."""
     graph = model.graph
     del graph.value_info[:]
-    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
+    for part in parts:
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
     for node in graph.node:

@@ -19,6 +19,8 @@ UNFITTED = tuple(
 )
 """Systolic and diastolic fits through which a stream shows the network's own outputs."""
 
+_TRUST = 0.7  # a gain fitted on a handful of patients is partly luck
+
 
 class Trace(NamedTuple):
     """One recording's reference windows. Columns are systolic and diastolic."""
@@ -71,7 +73,7 @@ def fit(seen: Sequence[Trace], unseen: Sequence[Trace], column: int) -> Pressure
         np.concatenate([each.true_mmhg[:, column] for each in everyone]) - typical_mmhg
     )
     below_mmhg, above_mmhg = abs(np.quantile(departures_mmhg, [0.05, 0.95]))
-    gain_mmhg = _slope(
+    gain_mmhg = _TRUST * _slope(
         np.concatenate([each.outputs[:, column] for each in unseen]) - typical_output,
         np.concatenate([each.true_mmhg[:, column] for each in unseen]) - typical_mmhg,
         PRESSURE_UNIT_MMHG,
@@ -86,7 +88,7 @@ def fit(seen: Sequence[Trace], unseen: Sequence[Trace], column: int) -> Pressure
     spread_mmhg = np.quantile(abs(errors_mmhg) / np.vectorize(widening)(ages_s), 0.9)
     ages_s, cuffs_mmhg, changes_mmhg, output_changes = _pairs(unseen, column)
     errors_mmhg = changes_mmhg - cuff_return * pull_mmhg(ages_s, cuffs_mmhg)
-    cuff_gain_mmhg = _slope(output_changes, errors_mmhg, PRESSURE_UNIT_MMHG)
+    cuff_gain_mmhg = _TRUST * _slope(output_changes, errors_mmhg, PRESSURE_UNIT_MMHG)
 
     values = typical_mmhg, typical_output, gain_mmhg, below_mmhg, above_mmhg
     values_with_cuff = cuff_gain_mmhg, cuff_return, spread_mmhg

@@ -22,7 +22,11 @@ _VITALS = (
 
 def clock(time_s: float) -> str:
     minutes, seconds = divmod(int(time_s), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"{minutes}:{seconds:02}"
+    return (
+        f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        if minutes >= 60
+        else f"{minutes}:{seconds:02}"
+    )
 
 
 def whole(value: float | None) -> str:
@@ -38,7 +42,9 @@ def pressure_ranges(reading: Reading) -> str:
 
 def describe_polarity(summary: Summary) -> str:
     if summary.polarities:
-        return f"Polarity: {', and at times '.join(n for n, _ in summary.polarities.most_common())}."
+        return (
+            f"Polarity: {', and at times '.join(n for n, _ in summary.polarities.most_common())}."
+        )
     if summary.statuses[Status.OK]:
         return "A pulse was found only briefly."
     if summary.statuses[Status.WARMING_UP] == summary.seconds:

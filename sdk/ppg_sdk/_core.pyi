@@ -53,3 +53,5 @@ class Core:
     last_correlation: float
     overtone_share: float
     levels: float
+    rise_s: float
+    breath_depth: float

@@ -11,7 +11,7 @@ from pathlib import Path
 from ppg_sdk import _core, runtimes
 from ppg_sdk.errors import BundleError
 from ppg_sdk.manifest import FORMAT_VERSION, FRONT_END, Manifest, parse
-from ppg_sdk.network import ESTIMATES, JUDGEMENTS, Runtime
+from ppg_sdk.network import JUDGEMENTS, PRESSURES, Runtime
 
 SHIPPED = Path(__file__).parent / "model"
 MANIFEST_FILE = "manifest.json"
@@ -80,6 +80,6 @@ def _expected_shapes(manifest: Manifest) -> dict[str, tuple[int, ...]]:
         "cues": (1, _core.CUES),
         "spectra": (1, 1, _core.BREATH_BINS, _core.BREATH_CHANNELS),
         "judgements": (1, len(JUDGEMENTS)),
-        "estimates": (1, len(ESTIMATES) + len(manifest.classes)),
+        "estimates": (1, len(PRESSURES) + len(manifest.classes)),
         "breathing": (1, _core.BREATH_BINS),
     }

@@ -1,7 +1,9 @@
-"""How each of the project's commands ends: a user's mistake is one line and exit status 2."""
+"""How the project's commands talk: results go to standard output and all else to standard error,
+and a user's mistake ends in one line and exit status 2."""
 
 import os
 import sys
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
@@ -28,6 +30,14 @@ def progress_bar() -> Progress:
     console = Console(stderr=True)
     hidden = not console.is_terminal
     return Progress(console=console, transient=True, disable=hidden, redirect_stdout=False)
+
+
+def markdown_table(headings: Sequence[str], body: Iterable[Sequence[str]]) -> str:
+    """Reads well in a terminal, and goes into the docs unchanged."""
+    rows = [headings, *body]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    rows.insert(1, ["-" * width for width in widths])
+    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
 
 
 def note(message: str) -> None:

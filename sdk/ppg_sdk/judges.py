@@ -1,6 +1,7 @@
 """Two ways to say whether a second of signal holds a pulse, and whether its beats can be used."""
 
 import math
+from collections import deque
 from typing import Protocol
 
 from ppg_sdk import _core
@@ -21,29 +22,47 @@ class Judge(Protocol):
     def judge(self, usable: int) -> tuple[float, float]:
         """How likely a pulse is in the second just analysed, and how likely it is usable."""
 
-    def discard(self, seconds: int) -> None:
-        """Forget that many of the newest seconds."""
+    def discard(self, *ages_s: int) -> None:
+        """Forget those seconds; the newest has age 0."""
 
 
 class NetworkJudge:
     def __init__(self, network: Network, thresholds: Thresholds) -> None:
         self._network = network
         self.usable_from, self.lock_from = thresholds.usable, thresholds.lock
+        self._fewest_lost = thresholds.lost_beats
+        # The oldest second of a rate's window ends few of its intervals, and is left out.
+        self._lost = deque[float](maxlen=_core.RATE_WINDOW_S - 1)
+
+    @property
+    def lost_beats(self) -> int:
+        """Heartbeats that sent no pulse, within the intervals behind the pulse rate."""
+        return round(sum(self._lost))
 
     def restart(self) -> None:
         self._network.restart()
+        self._lost.clear()
 
     def judge(self, usable: int) -> tuple[float, float]:
         self._network.step(usable)
-        pulse, quality = self._network.judgements.tolist()
+        pulse, quality, log_lost = self._network.judgements.tolist()
+        whole = usable & 0b111 == 0b111  # an interval that began in a fault is not counted
+        lost = math.exp(min(log_lost, 2))
+        self._lost.append(lost if lost > self._fewest_lost and whole else 0)
         return sigmoid(pulse), sigmoid(quality)
 
-    def discard(self, seconds: int) -> None:
-        self._network.discard(seconds)
+    def discard(self, *ages_s: int) -> None:
+        for age_s in ages_s:
+            self._network.discard(age_s)
+            if age_s < len(self._lost):
+                self._lost[-1 - age_s] = 0
 
 
 class CueJudge:
-    """With no network, beats must look alike. That is stricter, most of all on ectopy."""
+    """With no network, beats must be alike, steep and rich in overtones.
+
+    That is stricter, most of all on ectopy.
+    """
 
     usable_from, lock_from = 0.5, 0.75
 
@@ -55,8 +74,13 @@ class CueJudge:
 
     def judge(self, usable: int) -> tuple[float, float]:
         core = self._core
+        if core.levels == 0:  # no two beats to compare yet, as in a slow pulse
+            return 0.0, self.lock_from
         likeness = core.last_correlation
+        # Noise on a sine passes for overtones, but costs as much likeness as it adds.
+        if core.overtone_share < max(0.03, 0.7 * (1 - likeness)) or core.rise_s > 0.24:
+            return 0.0, 0.0
         return sigmoid(20 * (likeness - 0.65)), sigmoid(30 * (likeness - 0.85))
 
-    def discard(self, seconds: int) -> None:
+    def discard(self, *ages_s: int) -> None:
         pass

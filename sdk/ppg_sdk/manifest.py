@@ -36,7 +36,7 @@ class Thresholds:
     lock: float
     """Its mean over a replayed stretch at which a pulse is taken as found."""
     lost_beats: float
-    """Heart rate departs from pulse rate only by a larger share than this."""
+    """A second's expected count of beats with no pulse is taken as 0 up to this."""
     breathing: float
     """The probability that must lie near the respiratory rate."""
 

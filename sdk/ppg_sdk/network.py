@@ -13,11 +13,10 @@ Tensor = NDArray[np.float32]
 
 INPUTS = ("frames", "pooling", "cues", "spectra")
 OUTPUTS = ("judgements", "estimates", "breathing")
-JUDGEMENTS = ("pulse", "usable")
-ESTIMATES = ("lost_beats", "systolic", "diastolic")
+JUDGEMENTS = ("pulse", "usable", "lost_beats")
+"""Two logits, and the logarithm of how many heartbeats sent no pulse before this second's."""
+PRESSURES = ("systolic", "diastolic")
 """These lead the `estimates` output, and the rhythm logits follow."""
-LOST_BEATS_UNIT = 0.1
-"""`lost_beats` is the logarithm of heart rate over pulse rate, in this unit."""
 PRESSURE_UNIT_MMHG = 20.0
 
 FULL_WINDOW = (1 << _core.WINDOW_S) - 1
@@ -72,6 +71,6 @@ class Network:
         for past, present in self._carries:
             past[:] = present
 
-    def discard(self, seconds: int) -> None:
-        """Keep the newest seconds out of later estimates."""
-        self._rows[-seconds:] = 0
+    def discard(self, age_s: int) -> None:
+        """Keep one second out of later estimates. The newest has age 0."""
+        self._rows[-1 - age_s] = 0

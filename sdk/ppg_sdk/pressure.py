@@ -61,8 +61,8 @@ class PressureEstimator:
         diastolic = number_between("diastolic_mmhg", diastolic_mmhg, 25, 160, CalibrationError)
         if systolic - diastolic < _LEAST_PULSE_PRESSURE_MMHG:
             raise CalibrationError(
-                f"systolic_mmhg must be at least {_LEAST_PULSE_PRESSURE_MMHG} above diastolic_mmhg, "
-                f"not {systolic:g} over {diastolic:g}"
+                f"systolic_mmhg must be at least {_LEAST_PULSE_PRESSURE_MMHG} above "
+                f"diastolic_mmhg, not {systolic:g} over {diastolic:g}"
             )
         if self._outputs is None:
             raise CalibrationError(

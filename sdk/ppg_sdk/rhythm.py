@@ -18,9 +18,10 @@ class RhythmLabeller:
         self._classes, self._activation = manifest.classes, manifest.activation
         self._names = [rhythm.name for rhythm in manifest.classes]
         self._held: RhythmClass | None = None
+        self._run_bpm = math.inf  # a sudden tachycardia lasts until the rate falls below this
 
     def forget(self) -> None:
-        self._held = None
+        self._held, self._run_bpm = None, math.inf
 
     def probabilities(self, logits: Sequence[float]) -> Probabilities:
         if self._activation == "sigmoid":
@@ -35,8 +36,9 @@ class RhythmLabeller:
     ) -> str | None:
         """Call once a second: a label is easier to keep than to earn."""
         held = self._held
-        proven = rate_jump >= _SUDDEN_JUMP or rate_bpm >= _SINUS_LIMIT_BPM
-        may_be_sudden = rate_bpm > 100 and (proven or (held is not None and held.sudden))
+        running = rate_bpm >= self._run_bpm
+        proven = running or rate_jump >= _SUDDEN_JUMP or rate_bpm >= _SINUS_LIMIT_BPM
+        may_be_sudden = rate_bpm > 100 and proven
         doubt = 0.0
         regular = rmssd_ms * rate_bpm < _REGULAR * 60_000
         if regular and 100 < rate_bpm <= _USUAL_SINUS_LIMIT_BPM and not may_be_sudden:
@@ -46,8 +48,12 @@ class RhythmLabeller:
         for rhythm in self._classes:
             chance = probabilities[rhythm.name] + (doubt if rhythm.label == "sinus" else 0)
             earned = chance >= (rhythm.hold if rhythm is held else rhythm.start)
-            if earned and chance > best and (may_be_sudden or not rhythm.sudden):
+            allowed = may_be_sudden if rhythm.sudden else not (running and rhythm.label == "sinus")
+            if earned and allowed and chance > best:
                 self._held, best = rhythm, chance
+        if not running:
+            began = self._held is not None and self._held.sudden
+            self._run_bpm = 0.9 * rate_bpm if began else math.inf
         if self._held is None:
             return None
         if self._held.label != "sinus" or 60 <= rate_bpm <= 100:

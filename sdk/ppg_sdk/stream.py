@@ -72,8 +72,9 @@ class Stream:
             self._measurer = CoreVitals(core)
         else:
             network, manifest = Network(self._model.runtime, core), self._model.manifest
-            self._tracker = Tracker(core, NetworkJudge(network, manifest.thresholds), self._sign)
-            self._measurer = NetworkVitals(core, network, manifest)
+            judge = NetworkJudge(network, manifest.thresholds)
+            self._tracker = Tracker(core, judge, self._sign)
+            self._measurer = NetworkVitals(core, network, judge, manifest)
         self._vitals = NO_VITALS
         self._reported_s = 0
         self._sensor_off = False

@@ -12,10 +12,11 @@ from ppg_sdk.reading import Status
 SLOWEST_BPM, FASTEST_BPM = 20, 250
 
 _LONGEST_PAUSE_S = 3.4  # just over one beat at the slowest rate
-_PUREST_PULSE = 0.003  # a smaller share of overtones is a sine, such as aliased hum
+_PUREST_PULSE = 0.007  # a smaller share of overtones is a sine, such as aliased hum
 _FEWEST_LEVELS = 2.5  # a toggling last bit spans one level of the converter
 _SHORTEST_COVER_S = 4.0  # of whole beat intervals behind a heart rate
 _SETTLING_S = 2  # at the start of a replay, when the judge has seen too little
+_SETTLED = 0.9  # those seconds count only if their beats are this alike
 _FEWEST_TO_LOCK = 5  # usable seconds in a replay
 _LOST_AFTER_S = 5
 
@@ -92,13 +93,18 @@ class Tracker:
     def _search(self) -> None:
         sign = self._core.acquire(self._wanted_sign)
         self._judge.restart()
-        qualities = []
+        qualities: list[float] = []
         while self._core.step():
             self._analyse(settling=len(qualities) < _SETTLING_S)
             qualities.append(self.quality)
+            settled = self.usable & 1 and self._core.correlation >= _SETTLED
+            if len(qualities) == _SETTLING_S + 1 and not settled:
+                self.usable &= 1
+                self._judge.discard(*range(1, _SETTLING_S + 1))
+                self._found_s = self._core.beat_times_s if self.usable else []
         judged = qualities[_SETTLING_S:]
         steady = self.usable & 1 and self.usable.bit_count() >= _FEWEST_TO_LOCK
-        if steady and sum(judged) >= self._judge.lock_from * len(judged):
+        if steady and self._has_rate() and sum(judged) >= self._judge.lock_from * len(judged):
             self.sign = sign
         else:
             self._unlock()
@@ -113,13 +119,13 @@ class Tracker:
             self._pulse = self.quality = 0.0
         if core.step_has_gap:
             self.usable = usable & ~1
-            self._judge.discard(1)
+            self._judge.discard(0)
         elif settling or self.quality >= self._judge.usable_from:
             self.usable = usable
             self._found_s += core.beat_times_s
         else:  # a fault is often plain only a second after it began
             self.usable = usable & ~3
-            self._judge.discard(2)
+            self._judge.discard(0, 1)
             self._found_s.clear()
 
     def _cannot_be_a_pulse(self) -> bool:

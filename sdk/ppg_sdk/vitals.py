@@ -1,11 +1,11 @@
 """The values of a reading, from the core's summary and the network's outputs."""
 
-import math
 from typing import NamedTuple
 
 from ppg_sdk import _core
+from ppg_sdk.judges import NetworkJudge
 from ppg_sdk.manifest import Manifest
-from ppg_sdk.network import ESTIMATES, LOST_BEATS_UNIT, Network, Tensor
+from ppg_sdk.network import PRESSURES, Network, Tensor
 from ppg_sdk.pressure import PressureEstimator
 from ppg_sdk.reading import BloodPressure, Probabilities, Status
 from ppg_sdk.rhythm import RhythmLabeller
@@ -14,6 +14,7 @@ from ppg_sdk.tracker import FASTEST_BPM, Tracker
 _SHORTEST_WINDOW_S = 20  # of whole beat intervals behind a 30 s statistic
 _FIRST_RHYTHM_S = 10
 _FEWEST_RHYTHM_S = 6  # usable seconds
+_FAINTEST_BREATH = 0.01  # sampling alone makes identical beats swing nearly this much
 _BEATS_PER_BREATH = 2  # fewer cannot sample a breath
 
 
@@ -62,7 +63,10 @@ class CoreVitals:
 
 
 class NetworkVitals:
-    def __init__(self, core: _core.Core, network: Network, manifest: Manifest) -> None:
+    def __init__(
+        self, core: _core.Core, network: Network, judge: NetworkJudge, manifest: Manifest
+    ) -> None:
+        self._judge = judge
         self._core, self._network, self._thresholds = core, network, manifest.thresholds
         self._rhythm = RhythmLabeller(manifest)
         self.pressure = PressureEstimator(manifest)
@@ -77,14 +81,16 @@ class NetworkVitals:
             return NO_VITALS
 
         estimates = self._network.estimates.tolist()
-        heart_rate_bpm = self._heart_rate_bpm(estimates[0] * LOST_BEATS_UNIT)
+        heart_rate_bpm = min(
+            core.pulse_rate_bpm + 60 * self._judge.lost_beats / core.rate_cover_s, FASTEST_BPM
+        )
         probabilities = rhythm = pressure = None
         if core.seconds >= _FIRST_RHYTHM_S and tracker.usable.bit_count() >= _FEWEST_RHYTHM_S:
-            probabilities = self._rhythm.probabilities(estimates[len(ESTIMATES) :])
+            probabilities = self._rhythm.probabilities(estimates[len(PRESSURES) :])
             rhythm = self._rhythm.label(
                 probabilities, heart_rate_bpm, core.rmssd_ms, core.rate_jump
             )
-            pressure = self.pressure.estimate(estimates[1 : len(ESTIMATES)], core.seconds)
+            pressure = self.pressure.estimate(estimates[: len(PRESSURES)], core.seconds)
         return Vitals(
             heart_rate_bpm,
             *_variability(core),
@@ -94,14 +100,8 @@ class NetworkVitals:
             pressure,
         )
 
-    def _heart_rate_bpm(self, lost_beats: float) -> float:
-        """The pulse rate, raised for heartbeats that the network finds sent no pulse."""
-        if lost_beats < self._thresholds.lost_beats:
-            return self._core.pulse_rate_bpm
-        return min(self._core.pulse_rate_bpm * math.exp(min(lost_beats, 1)), FASTEST_BPM)
-
     def _respiratory_rate_bpm(self) -> float | None:
-        if self._core.cover_s < _SHORTEST_WINDOW_S:
+        if self._core.cover_s < _SHORTEST_WINDOW_S or self._core.breath_depth < _FAINTEST_BREATH:
             return None
         rate_bpm, confidence = respiratory_rate(self._network.breathing)
         sampled = _BEATS_PER_BREATH * rate_bpm <= self._core.pulse_rate_bpm

@@ -40,7 +40,9 @@ def measure_pace(stamps: Floats) -> Pace | None:
     if np.mean(steps < 0.3 * period) > 0.05 or np.mean(steps == 0) > 0.05:
         ends = np.flatnonzero(steps > 0)  # the last of a burst waited least
         stride = max(1, len(ends) // 3)
-        periods = (stamps[ends[stride:]] - stamps[ends[:-stride]]) / (ends[stride:] - ends[:-stride])
+        periods = (stamps[ends[stride:]] - stamps[ends[:-stride]]) / (
+            ends[stride:] - ends[:-stride]
+        )
         stride = max(1, len(ends) // 16)
         short = (stamps[ends[stride:]] - stamps[ends[:-stride]]) / (ends[stride:] - ends[:-stride])
         unbroken = periods[abs(periods / np.median(short) - 1) < 0.02]
@@ -102,7 +104,9 @@ def to_even_rate(pieces: Iterable[Stamped], rate_hz: float, *, bursts: bool) -> 
         places, samples = np.maximum.accumulate(np.r_[places[-1:], new]), np.r_[samples[-1:], more]
         widths = np.diff(places, append=places[-1])
         if (longest_s := widths.max() / rate_hz) > LONGEST_GAP_S:
-            raise ValueError(f"its clock jumps by {longest_s / 86_400:,.0f} days, and 7 is the limit")
+            raise ValueError(
+                f"its clock jumps by {longest_s / 86_400:,.0f} days, and 7 is the limit"
+            )
         end = int(places[-1]) + 1
         for first in range(done, end, _PIECE):
             grid = np.arange(first, min(first + _PIECE, end), dtype=float)

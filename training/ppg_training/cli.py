@@ -37,7 +37,9 @@ def student(
         for done, losses in train(corpus, settings, out, workers=workers):
             progress.update(task, completed=done)
             if done % 500 == 0:
-                command.note(f"Step {done}: " + ", ".join(f"{k} {v:.3f}" for k, v in losses.items()))
+                command.note(
+                    f"Step {done}: " + ", ".join(f"{k} {v:.3f}" for k, v in losses.items())
+                )
     command.note(f"The checkpoint is in {out}.")
 
 
@@ -47,7 +49,9 @@ def evaluate(
     split: Annotated[
         Literal["validation", "test"], typer.Option(help="Make choices on validation alone.")
     ] = "validation",
-    model: Annotated[Path | None, typer.Option(help="A bundle in place of the shipped one.")] = None,
+    model: Annotated[
+        Path | None, typer.Option(help="A bundle in place of the shipped one.")
+    ] = None,
 ) -> None:
     """Print the accuracy table, measured through Stream, with NeuroKit2 beside it."""
     with needs_extra("train", "evaluation"):

@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ppg_sdk import _core
-from ppg_sdk.network import ESTIMATES
+from ppg_sdk.network import PRESSURES
 from ppg_training.student import Outputs
 
 _BREATH_RATES_BPM = _core.MIN_BREATH_BPM + torch.arange(_core.BREATH_BINS)
@@ -34,18 +34,18 @@ def _breathing(logits: Tensor, rates_bpm: Tensor) -> Tensor:
 
 def example_losses(outputs: Outputs, targets: list[Tensor]) -> dict[str, Tensor]:
     """For each task, the loss of every label that is present."""
-    judgements, estimates, rhythms, breaths_bpm = targets
-    values, logits = outputs.estimates.tensor_split([len(ESTIMATES)], 1)
+    judgements, pressures, rhythms, breaths_bpm = targets
+    values, logits = outputs.estimates.tensor_split([len(PRESSURES)], 1)
     return {
         "judgements": functional.binary_cross_entropy_with_logits(
-            *_known(outputs.judgements, judgements), reduction="none"
+            *_known(outputs.judgements[..., :2], judgements[..., :2]), reduction="none"
+        ),
+        "lost_beats": functional.poisson_nll_loss(
+            *_known(outputs.judgements[..., 2], judgements[..., 2]), reduction="none"
         ),
         "rhythm": _rhythm(logits, rhythms),
-        "lost_beats": functional.smooth_l1_loss(
-            *_known(values[:, 0], estimates[:, 0]), reduction="none", beta=0.1
-        ),
         "pressure": functional.smooth_l1_loss(
-            *_known(values[:, 1:], estimates[:, 1:]), reduction="none", beta=0.3
+            *_known(values, pressures), reduction="none", beta=0.3
         ),
         "breathing": _breathing(outputs.breathing, breaths_bpm),
     }

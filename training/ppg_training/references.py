@@ -14,7 +14,7 @@ def nearest_offset_s(times_s: Floats, others_s: Floats) -> Floats:
     padded_s = np.concatenate([[-np.inf], others_s, [np.inf]])
     after = np.searchsorted(padded_s, times_s)
     early_s, late_s = padded_s[after - 1] - times_s, padded_s[after] - times_s
-    return np.where(-early_s < late_s, early_s, late_s)
+    return np.asarray(np.where(-early_s < late_s, early_s, late_s))
 
 
 def pulse_lag_s(pulses_s: Floats, heartbeats_s: Floats) -> float:

@@ -11,31 +11,29 @@ import torch
 from torch import Tensor, nn
 
 from ppg_sdk import _core
-from ppg_sdk.network import ESTIMATES, JUDGEMENTS
+from ppg_sdk.network import JUDGEMENTS, PRESSURES
 
 ROW_WIDTH = 48
 
 
 class Stage(nn.Module):
-    """Convolutions, each given as (channels, kernel, stride, dilation)."""
+    """Convolutions, each given as (channels, kernel, dilation), that look only backwards.
 
-    def __init__(
-        self, channels: int, *layers: tuple[int, int, int, int], centred: bool = False
-    ) -> None:
+    It ends by keeping the largest of every five steps. A stride in its place makes the output
+    depend on where a beat falls in the second, and generalises worse to new patients.
+    """
+
+    def __init__(self, channels: int, *layers: tuple[int, int, int]) -> None:
         super().__init__()
         self.channels = channels
-        self.layers = nn.Sequential()
-        span, step = 1, 1
-        for width, kernel, stride, dilation in layers:
-            padding = kernel // 2 * dilation if centred else 0
-            conv = nn.Conv2d(channels, width, (1, kernel), (1, stride), (0, padding), (1, dilation))
-            nn.init.kaiming_normal_(conv.weight)
-            self.layers.extend([conv, nn.ReLU6()])
-            span += (kernel - 1) * dilation * step
-            step *= stride
-            channels = width
-        self.context = span - step
+        self.context = sum((kernel - 1) * dilation for _, kernel, dilation in layers)
         """How many earlier inputs it needs besides the new ones."""
+        self.layers = nn.Sequential()
+        for width, kernel, dilation in layers:
+            conv = nn.Conv2d(channels, width, (1, kernel), dilation=(1, dilation), bias=False)
+            self.layers.extend([conv, nn.BatchNorm2d(width, momentum=0.02), nn.ReLU6()])
+            channels = width
+        self.layers.append(nn.MaxPool2d((1, 5)))
 
     def forward(self, inputs: Tensor) -> Tensor:
         outputs: Tensor = self.layers(inputs.permute(0, 3, 1, 2))
@@ -44,9 +42,9 @@ class Stage(nn.Module):
 
 class Outputs(NamedTuple):
     judgements: Tensor
-    """Logits for each second, in the order of JUDGEMENTS."""
+    """For each second, the values of JUDGEMENTS."""
     estimates: Tensor
-    """The values of ESTIMATES, then one logit for each rhythm."""
+    """The values of PRESSURES, then one logit for each rhythm."""
     breathing: Tensor
     """One logit for each respiratory rate."""
 
@@ -55,19 +53,26 @@ class Student(nn.Module):
     def __init__(self, rhythm_count: int) -> None:
         super().__init__()
         self.stages = [
-            Stage(_core.FRAME_CHANNELS, (24, 7, 1, 1), (32, 10, 5, 1)),
-            Stage(32, (32, 5, 1, 1), (32, 5, 1, 2), (ROW_WIDTH, 10, 5, 1)),
-            Stage(ROW_WIDTH, (ROW_WIDTH, 3, 1, 1)),
+            Stage(_core.FRAME_CHANNELS, (24, 5, 1), (32, 3, 2), (48, 3, 4)),
+            Stage(48, (48, 5, 1), (ROW_WIDTH, 5, 2)),
         ]
         self.trunk = nn.ModuleList(self.stages)
-        self.judge = nn.Linear(ROW_WIDTH, len(JUDGEMENTS))
+        self.judge = nn.Sequential(
+            nn.Linear(ROW_WIDTH, 48), nn.ReLU6(), nn.Linear(48, len(JUDGEMENTS))
+        )
         self.estimator = nn.Sequential(
             nn.Linear(3 * ROW_WIDTH + _core.CUES, 80),
             nn.ReLU6(),
             nn.Dropout(0.1),
-            nn.Linear(80, len(ESTIMATES) + rhythm_count),
+            nn.Linear(80, len(PRESSURES) + rhythm_count),
         )
-        self.spectrum = Stage(_core.BREATH_CHANNELS, (24, 5, 1, 1), (16, 5, 1, 2), centred=True)
+        # It slides across the breathing spectra, so what it learns at one rate holds at all.
+        self.spectrum = nn.Sequential(
+            nn.Conv2d(_core.BREATH_CHANNELS, 32, (1, 5), padding=(0, 2)),
+            nn.ReLU6(),
+            nn.Conv2d(32, 16, (1, 5), padding=(0, 4), dilation=(1, 2)),
+            nn.ReLU6(),
+        )
         self.breath = nn.Linear(16, 1)
 
     def forward(self, frames: Tensor, pooling: Tensor, cues: Tensor, spectra: Tensor) -> Outputs:
@@ -83,7 +88,8 @@ class Student(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         """Unusable rows must be zero. `pooling` weighs the rows into a long and a short mean."""
         pooled = torch.cat([(pooling @ rows).flatten(1), rows.amax(2).flatten(1), cues], 1)
-        return self.estimator(pooled), self.breath(self.spectrum(spectra)).flatten(1)
+        bins = self.spectrum(spectra.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
+        return self.estimator(pooled), self.breath(bins).flatten(1)
 
 
 class StreamingStudent(nn.Module):

@@ -17,6 +17,7 @@ from ppg_training.student import Student
 
 _CHECKPOINT = "checkpoint.pt"
 _STEPS_PER_CHECKPOINT = 250
+_FREEZE_FROM = 0.7
 
 
 def _read_checkpoint(run: Path) -> dict[str, Any]:
@@ -60,6 +61,8 @@ def train(
     )
     for done, groups in enumerate(loader, steps.start + 1):
         torch.manual_seed(config.seed + done)  # dropout, the same whether resumed or not
+        # Clips and windows have different statistics, so the last steps train on the shared ones.
+        student.trunk.train(done < _FREEZE_FROM * config.steps)
         losses = mean_losses(
             [example_losses(student(*inputs), targets) for inputs, targets in groups]
         )

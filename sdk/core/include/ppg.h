@@ -52,6 +52,8 @@ typedef struct {
     float last_correlation; /* the same for the newest two beats */
     float overtone_share; /* energy that one sine does not explain, last 4 s */
     float levels;         /* pulse height in steps of the sensor's converter */
+    float rise_s;         /* from the steepest rise to the peak, newest beat */
+    float breath_depth;   /* strongest swing at any breathing rate, as a share of the pulse */
     float cues[PPG_CUES];
     float breathing[PPG_BREATH_BINS][PPG_BREATH_CHANNELS];
 } ppg_summary;

@@ -107,5 +107,7 @@ NB_MODULE(_core, module)
         .SUMMARY(correlation)
         .SUMMARY(last_correlation)
         .SUMMARY(overtone_share)
-        .SUMMARY(levels);
+        .SUMMARY(levels)
+        .SUMMARY(rise_s)
+        .SUMMARY(breath_depth);
 }

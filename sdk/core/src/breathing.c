@@ -107,6 +107,7 @@ void ppg_describe_breathing(const ppg_window *window, ppg_summary *summary)
         for (int bin = 0; bin < PPG_BREATH_BINS; bin++) {
             const float re = real[s][bin], im = imaginary[s][bin];
             const float depth = 2 * sqrtf(re * re + im * im) / weights;
+            summary->breath_depth = ppg_max(summary->breath_depth, depth);
             summary->breathing[bin][SHARE + s] = ppg_min(3, 3 * depth / full);
             summary->breathing[bin][DEPTH + s] = ppg_min(3, 5 * sqrtf(depth));
         }

@@ -10,7 +10,7 @@ enum { SINE_SPAN = 4 * PPG_RATE_HZ };
  * At a quarter period the even harmonics, which every real pulse has, break that the most. */
 static float overtone_share(const ppg_ring *pulse, float interval_s)
 {
-    const int lag = (int)(interval_s * PPG_RATE_HZ / 4 + 0.5f);
+    const int lag = (int)((interval_s > 0 ? interval_s : 1) * PPG_RATE_HZ / 4 + 0.5f);
     float middle = 0, sides = 0, both = 0;
     for (int age = lag; age < SINE_SPAN - lag; age++) {
         const float centre = ppg_ring_at(pulse, age);
@@ -23,17 +23,26 @@ static float overtone_share(const ppg_ring *pulse, float interval_s)
     return ppg_max(0, sides / middle - (both / middle) * (both / middle)) / 4;
 }
 
+/* These hold whether or not the caller trusts the beats, so that it can decide whether to. */
+static void describe_newest(const ppg_beats *beats, float sensor_step, ppg_summary *summary)
+{
+    const ppg_beat *newest = ppg_beats_at(beats, 0), *previous = ppg_beats_at(beats, 1);
+    summary->since_beat_s = (float)(beats->level.count - newest->confirmed) / PPG_RATE_HZ;
+    if (beats->count < 2) return;
+    summary->last_correlation =
+        beats->count > 2 ? (newest->correlation + previous->correlation) / 2 : newest->correlation;
+    summary->rise_s = (newest->upstroke_age - newest->peak_age) / PPG_RATE_HZ;
+    summary->levels = ppg_max(newest->amplitude, previous->amplitude) / sensor_step;
+    summary->overtone_share = overtone_share(&beats->pulse, newest->interval_s);
+}
+
 void ppg_describe_quality(const ppg_window *window, const ppg_beats *beats, float sensor_step,
                           ppg_summary *summary)
 {
     const int count = window->count;
-    const uint32_t last = beats->count ? ppg_beats_at(beats, 0)->confirmed : 0;
     float correlation = 0, rise = 0, fullness = 0;
     int recent = 0;
-    summary->since_beat_s = (float)(beats->level.count - last) / PPG_RATE_HZ;
-    if (beats->count >= 2)
-        summary->last_correlation =
-            (ppg_beats_at(beats, 0)->correlation + ppg_beats_at(beats, 1)->correlation) / 2;
+    describe_newest(beats, sensor_step, summary);
     if (count == 0) return;
 
     for (int i = 0; i < count; i++) {
@@ -47,8 +56,6 @@ void ppg_describe_quality(const ppg_window *window, const ppg_beats *beats, floa
         }
     }
     if (recent > 0) summary->correlation /= (float)recent;
-    summary->overtone_share = overtone_share(&beats->pulse, window->interval_s[count - 1]);
-    summary->levels = ppg_mean(window->amplitude + count - recent, recent) / sensor_step;
 
     const float amplitude = ppg_mean(window->amplitude, count) + PPG_TINY;
     float *cues = summary->cues;

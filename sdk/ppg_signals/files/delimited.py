@@ -114,7 +114,9 @@ class DelimitedText:
         clock = min(found, key=lambda clock: clock.pace.bursts)  # a sensor's before a host's
         found_hz = float(f"{clock.pace.rate / clock.unit_s:.6g}")
         settled_hz, origin = settle_rate(found_hz, f"column '{self.names[clock.place]}'", rate_hz)
-        return Source(self.names[place], settled_hz, origin, lambda: self._timed(place, clock, settled_hz))
+        return Source(
+            self.names[place], settled_hz, origin, lambda: self._timed(place, clock, settled_hz)
+        )
 
     def _read(self, *places: int) -> Iterator[tuple[list[Floats], float]]:
         parsers = [self._parser(place) for place in places]

@@ -67,7 +67,10 @@ def _splitter(above: Sequence[str], body: Sequence[str]) -> Splitter:
     for delimiter in "\t;|":
         if _mostly(len(row) > 1 for row in _by(delimiter)(body)):
             return _by(delimiter)
-    if _mostly(len(row) > 1 and all(c[-1:] != "," and is_number(c) for c in row) for row in _by_spaces(body)):
+    if _mostly(
+        len(row) > 1 and all(c[-1:] != "," and is_number(c) for c in row)
+        for row in _by_spaces(body)
+    ):
         return _by_spaces
     if _mostly(re.fullmatch(r"\s*-?\d+(,\d+([eE][-+]?\d+)?)\s*", line) for line in body):
         return _comma_or_decimal(above, body)
@@ -105,7 +108,9 @@ class Table:
 
         rows, typical = list(self._split(lines)), list(self._split(body))
         width = Counter(map(len, typical)).most_common(1)[0][0]
-        columns = [[r[i] for r in typical if i < len(r) and not is_missing(r[i])] for i in range(width)]
+        columns = [
+            [r[i] for r in typical if i < len(r) and not is_missing(r[i])] for i in range(width)
+        ]
         self.clocks = [i for i, cells in enumerate(columns) if _mostly(map(is_time, cells))]
         self.numbers = [i for i, cells in enumerate(columns) if _mostly(map(is_number, cells))]
         if not self.numbers:
@@ -128,8 +133,10 @@ class Table:
         needed = max(1, len(self.numbers) + len(self.clocks) - 1)
         units = [""] * width
         rows = [row for row in rows if any(row) and not all(map(is_missing, row))]
-        if len(rows) > 1 and any(map(_UNIT.fullmatch, rows[-1])) and all(
-            rows[-2][place] for place in self.numbers
+        if (
+            len(rows) > 1
+            and any(map(_UNIT.fullmatch, rows[-1]))
+            and all(rows[-2][place] for place in self.numbers)
         ):
             units = rows.pop()
         names = next((r for r in reversed(rows) if sum(map(bool, r)) >= needed), [""] * width)
@@ -143,5 +150,7 @@ class Table:
         lines = islice(filter(str.strip, _lines(file)), self._skipped, None)
         repeats = set(self.preamble)
         return self._split(
-            line for line in lines if line not in repeats and line[:2] != "# " and line.strip(",;|\t ")
+            line
+            for line in lines
+            if line not in repeats and line[:2] != "# " and line.strip(",;|\t ")
         )

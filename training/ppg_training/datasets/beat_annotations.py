@@ -7,6 +7,7 @@ import numpy as np
 import wfdb
 
 from ppg_signals.rhythms import Heartbeats, Origin
+from ppg_training.errors import DataError
 
 _ORIGINS = (
     dict.fromkeys("NLRej", Origin.SINUS)
@@ -25,6 +26,8 @@ def read_all(folder: Path) -> dict[str, list[Heartbeats]]:
         for rhythm, kept in found.items():
             matching = [beats for name, beats in stretches if name == rhythm]
             kept += matching[:: len(matching) // _STRETCHES_PER_RECORD + 1]
+    if not all(found.values()):
+        raise DataError(f"{folder} has no mitdb or ltafdb annotations of sinus rhythm and AF")
     return found
 
 

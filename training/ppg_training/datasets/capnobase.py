@@ -15,7 +15,7 @@ def read(path: Path) -> list[Recording]:
         rate_hz = float(file["param/samplingrate/pleth"][0, 0])
 
         def times_s(label: str) -> Floats:
-            return (np.ravel(file[f"labels/{label}/x"]).astype(float) - 1) / rate_hz
+            return np.asarray((np.ravel(file[f"labels/{label}/x"]) - 1.0) / rate_hz)
 
         beats = Events.annotated(times_s("ecg/peak"))
         for start_s, end_s in times_s("ecg/artif").reshape(-1, 2):

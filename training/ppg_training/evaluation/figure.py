@@ -42,7 +42,7 @@ class Figure:
 
 
 def mean(values: ArrayLike) -> float:
-    return float(np.mean(values)) if np.size(values) else math.nan
+    return float(np.asarray(values).mean()) if np.size(values) else math.nan
 
 
 def columns(rows: Iterable[Iterable[float | None]], count: int) -> Floats:

@@ -47,8 +47,12 @@ def _with_cuff(recording: Recording, model: Path | None) -> Iterator[_Window]:
 def _score(windows: list[_Window], mode: str, baseline: str, slack: float) -> Iterator[Figure]:
     for column, side in enumerate(("systolic", "diastolic")):
         rows = [
-            (true[column], beside[column], getattr(given, f"{side}_mmhg", None))
-            + getattr(given, f"{side}_range_mmhg", (None, None))
+            (
+                true[column],
+                beside[column],
+                getattr(given, f"{side}_mmhg", None),
+                *getattr(given, f"{side}_range_mmhg", (None, None)),
+            )
             for true, given, beside in windows
         ]
         truths, rivals, estimates, lows, highs = columns(rows, 5)

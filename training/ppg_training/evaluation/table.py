@@ -1,8 +1,9 @@
-"""Figures as a Markdown table, which reads well in a terminal and goes into the docs unchanged."""
+"""Figures as a table."""
 
 import math
 from collections.abc import Iterable
 
+from ppg_sdk.command import markdown_table
 from ppg_training.evaluation.figure import Figure, Floor
 
 _HEADINGS = ("Measure", "Records", "Count", "ppg-sdk", "Answered", "Beside it", "Floor", "Met")
@@ -35,7 +36,4 @@ def _cells(figure: Figure) -> tuple[str, ...]:
 
 
 def markdown(figures: Iterable[Figure]) -> str:
-    rows = [_HEADINGS, *map(_cells, figures)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    rows.insert(1, tuple("-" * width for width in widths))
-    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
+    return markdown_table(_HEADINGS, map(_cells, figures))

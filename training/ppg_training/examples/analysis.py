@@ -13,7 +13,8 @@ class Analysis:
         self.core = core = _core.Core(rate_hz)
         self.frames = np.zeros((duration_s, *core.frames.shape), np.float32)
         self.gaps = np.zeros(duration_s, bool)
-        found_s, frames, position, second = [], core.frames, 0, 0
+        found: list[tuple[float, int]] = []
+        frames, position, second = core.frames, 0, 0
         samples = np.ascontiguousarray(samples)
         for _ in range(duration_s):
             position = core.push(samples, position)
@@ -21,10 +22,10 @@ class Analysis:
                 sign = core.acquire(sign)
             while core.step():
                 self.frames[second], self.gaps[second] = frames, core.step_has_gap
-                found_s += core.beat_times_s
+                found += [(time_s, second) for time_s in core.beat_times_s]
                 second += 1
         self.sign = sign
-        self.found_s = np.array(found_s)
+        self.found_s, self.reported_in_s = np.array(found).reshape(-1, 2).T
 
     def inputs(self, usable: int) -> list[np.ndarray]:
         """The student's arguments, with the heads reading the seconds set in `usable`."""

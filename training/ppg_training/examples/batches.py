@@ -74,9 +74,8 @@ class Batches(torch.utils.data.Dataset[list[Group]]):
         if source == "no_pulse":
             times_s, rate_hz = sample_times_s(duration_s, rng)
             return Scene(np.zeros_like(times_s), rate_hz)
-        recording = self._corpus.recordings[source][
-            np.searchsorted(self._chances[source], rng.random())
-        ]
+        chosen = int(np.searchsorted(self._chances[source], rng.random()))
+        recording = self._corpus.recordings[source][chosen]
         if recording.heartbeats is None:
             return recorded.clip(recording, duration_s, rng)
         teach_rhythm = source not in self._config.rhythm_left_out
@@ -84,10 +83,10 @@ class Batches(torch.utils.data.Dataset[list[Group]]):
 
 
 def _chances(recordings: Sequence[Recording]) -> np.ndarray:
-    """Cumulative. Rare rhythms, and patients with few clips, come up more often than their share."""
+    """Cumulative. Patients with few clips of a rhythm come up more often than their share."""
     keys = [f"{recording.name} {recording.rhythms}" for recording in recordings]
     _, group, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-    weights = np.cumsum(sizes[group] ** -0.5)
+    weights = np.cumsum(sizes[group] ** -0.25)
     return np.asarray(weights / weights[-1])
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ppg_sdk import _core
-from ppg_sdk.network import FULL_WINDOW, LOST_BEATS_UNIT, PRESSURE_UNIT_MMHG
+from ppg_sdk.network import FULL_WINDOW, PRESSURE_UNIT_MMHG
 from ppg_signals.arrays import Floats
 from ppg_training.datasets import RHYTHMS
 from ppg_training.examples.analysis import Analysis
@@ -23,7 +23,7 @@ class Targets(NamedTuple):
     """NaN marks a missing label, and so does a row of `rhythms` with no class allowed."""
 
     judgements: Floats
-    estimates: Floats
+    pressures: Floats
     rhythms: Floats
     respiratory_rate_bpm: Floats
 
@@ -33,9 +33,9 @@ def make_example(
 ) -> tuple[list[np.ndarray], Targets]:
     misread = scene.heartbeats is not None and rng.random() < _MISREAD_SHARE
     analysis = Analysis(sensed.samples, scene.rate_hz, duration_s, -1 if misread else 0)
-    labels = label_seconds(sensed, scene.rate_hz, analysis.found_s, scene.heartbeats, duration_s)
+    labels = label_seconds(sensed, scene.rate_hz, analysis, scene.heartbeats)
     if scene.heartbeats is not None and analysis.sign < 0:
-        labels[labels[:, 1] == 1, 1] = 0
+        labels[labels[:, 1] == 1, 1:] = 0, np.nan
     faulty = analysis.gaps | (labels[:, 1] == 0)
     # The judge lets some faults through, and the heads must not take those for a rhythm.
     dropped = faulty if rng.random() < 0.6 else analysis.gaps | (labels[:, 0] == 0)
@@ -43,14 +43,12 @@ def make_example(
     usable = sum(1 << age for age, drop in enumerate(dropped[::-1]) if not drop) & FULL_WINDOW
     inputs = analysis.inputs(usable)
 
-    core, estimates = analysis.core, np.full(3, np.nan)
+    core, pressures = analysis.core, np.full(2, np.nan)
     readable = core.cover_s >= 4 and faulty[-_core.WINDOW_S :].mean() < 0.6
-    if readable and scene.heartbeats and core.rate_cover_s >= 4 and not dropped[-1]:
-        end_s = duration_s - 0.7  # the pulse is seen this long after the heart beats
-        if heart_rate_bpm := scene.heartbeats.rate_bpm(end_s - _core.RATE_WINDOW_S, end_s):
-            estimates[0] = np.log(heart_rate_bpm / core.pulse_rate_bpm) / LOST_BEATS_UNIT
     if readable and scene.pressure_mmhg:
-        estimates[1:] = (scene.pressure_mmhg - _TYPICAL_PRESSURE_MMHG) / PRESSURE_UNIT_MMHG
+        pressures = (scene.pressure_mmhg - _TYPICAL_PRESSURE_MMHG) / PRESSURE_UNIT_MMHG
     allowed = np.array([readable and name in scene.rhythms for name in RHYTHMS], float)
-    breaths_bpm = scene.respiratory_rate_bpm if core.cover_s >= _SHORTEST_BREATHING_S else None
-    return inputs, Targets(labels, estimates, allowed, np.array(readable and breaths_bpm or np.nan))
+    breaths_bpm = np.nan
+    if readable and scene.respiratory_rate_bpm and core.cover_s >= _SHORTEST_BREATHING_S:
+        breaths_bpm = scene.respiratory_rate_bpm
+    return inputs, Targets(labels, pressures, allowed, np.array(breaths_bpm))

@@ -21,7 +21,7 @@ def _sampled(recording: Recording, times_s: Floats) -> Floats:
     )
     known = pulse[np.isfinite(pulse)]
     if len(known) == 0:
-        return pulse
+        return np.asarray(pulse)
     return np.asarray((pulse - known.mean()) / (3 * known.std() + 1e-9))
 
 

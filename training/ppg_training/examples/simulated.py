@@ -47,7 +47,7 @@ def _name_ectopy(beats: Heartbeats, duration_s: int) -> _Labelled:
 
 
 def _run(beats: Heartbeats, duration_s: int, rng: np.random.Generator) -> _Labelled:
-    origin = Origin(rng.integers(1, 3))
+    origin = Origin(int(rng.integers(1, 3)))
     sustained = rng.random() < 0.5
     start_s = -3 if sustained else rng.uniform(0, duration_s - 6)
     rate_bpm = rng.uniform(165 if sustained else 140, 245)
@@ -58,7 +58,7 @@ def _run(beats: Heartbeats, duration_s: int, rng: np.random.Generator) -> _Label
 def _replay(
     stretches: Sequence[Heartbeats], duration_s: int, rng: np.random.Generator
 ) -> Heartbeats:
-    beats = stretches[rng.integers(len(stretches))]
+    beats = stretches[int(rng.integers(len(stretches)))]
     spare_s = max(0, beats.times_s[-1] - duration_s - 3)
     times_s = beats.times_s - 2 - rng.random() * spare_s
     return Heartbeats(times_s[times_s > -3], beats.origins[times_s > -3])
@@ -79,9 +79,11 @@ def scene(sequences: Sequences, duration_s: int, rng: np.random.Generator) -> Sc
     names: tuple[str, ...]
     beats, names = _sinus(duration_s, rate_bpm, breathing, rng), ("sinus",)
     if kind == "ectopy":
-        origin, share = Origin(rng.integers(1, 3)), log_uniform(0.03, 0.55, rng)
+        origin, share = Origin(int(rng.integers(1, 3))), log_uniform(0.03, 0.55, rng)
         beats = _sinus(2 * duration_s, rate_bpm, breathing, rng)  # atrial beats shorten it
         beats, names = _name_ectopy(rhythms.with_ectopy(beats, origin, share, rng), duration_s)
+        if names != ("sinus",):  # only real beat sequences may teach the two apart
+            names = (*names, "pac", "pvc")
     elif kind == "af":
         spread = rng.uniform(0.13, 0.3)
         beats = rhythms.fibrillation(duration_s, log_uniform(50, 165, rng), rng, spread=spread)

@@ -1,0 +1,42 @@
+# Each target sets up the environment it needs.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := pip install --quiet --disable-pip-version-check --constraint constraints.txt
+COMPILED := pyproject.toml CMakeLists.txt $(wildcard sdk/core/*/*)
+
+.PHONY: demo test lint test-c test-python model
+
+# The demo has an environment of its own, so it never waits for the training libraries.
+demo: .venv-demo/installed
+	@.venv-demo/bin/ppg demo
+
+test: lint test-c test-python
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-c: .venv/installed
+	$(BIN)/cmake -S . -B build/c -DPPG_CHECKED=ON
+	$(BIN)/cmake --build build/c
+	$(BIN)/ctest --test-dir build/c --output-on-failure
+
+test-python: .venv/installed
+	$(BIN)/pytest $(PYTEST_ARGS)
+
+# Rebuilds the shipped bundle from the recordings in $PPG_DATA. Run it again to resume.
+model: .venv/installed
+	OMP_NUM_THREADS=1 $(BIN)/ppg-train student --out runs/student
+	$(BIN)/ppg-export bundle runs/student --out sdk/ppg_sdk/model
+
+.venv-demo/installed: $(COMPILED)
+	$(PYTHON) -m venv .venv-demo
+	.venv-demo/bin/$(INSTALL) --editable .
+	@touch $@
+
+.venv/installed: $(COMPILED) constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/$(INSTALL) --editable '.[dev]'
+	@touch $@

@@ -1,0 +1,65 @@
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+from ppg_signals import rhythms
+from ppg_signals.breathing import Breathing
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def root():
+    return Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("PPG_DATA"):
+        pytest.skip("needs the public recordings: set PPG_DATA (see docs/training.md)")
+    return Path(os.environ["PPG_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def programs():
+    """The folder that holds this environment's commands."""
+    return Path(sys.executable).parent
+
+
+@pytest.fixture(scope="session")
+def command(programs):
+    """Runs an installed command, and checks its exit status."""
+
+    def run(name, *arguments, status=0, **options):
+        done = subprocess.run(
+            [programs / name, *map(str, arguments)], capture_output=True, text=True, **options
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        if status == 2:
+            assert "Traceback" not in done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def tiny_training():
+    """A corpus and a config that need no recordings."""
+    from ppg_training.config import SHIPPED, Config
+    from ppg_training.examples.batches import Corpus
+
+    rng = np.random.default_rng(0)
+    sequences = {
+        "sinus": [rhythms.sinus(90, 70, Breathing(90, 15, rng), rng)],
+        "af": [rhythms.fibrillation(90, 90, rng)],
+    }
+    mix = {"simulated": 4, "no_pulse": 1}
+    config = replace(Config.read(SHIPPED), steps=40, clip_mix=mix, window_mix=mix)
+    return Corpus({}, sequences), config

@@ -1,0 +1,133 @@
+import csv
+import json
+import subprocess
+import tracemalloc
+
+import numpy as np
+import pytest
+from matplotlib.image import imread
+
+from ppg_app.analysis import report
+from ppg_app.lines import writer
+from ppg_sdk import Reading, Status, Stream, analyze
+from ppg_signals.files import open_recording
+from ppg_signals.simulator import simulate
+
+PULSE = simulate("sinus", 60, 100)
+VITALS = ["Heart rate", "Respiratory rate", "SDNN", "RMSSD", "pNN50", "Rhythm", "Blood pressure"]
+
+
+@pytest.fixture
+def file(tmp_path):
+    np.savetxt(tmp_path / "[red]$x^$.csv", PULSE)
+    return tmp_path / "[red]$x^$.csv"
+
+
+def totals(text):
+    return {
+        name: line[len(name) :].strip()
+        for name in VITALS
+        for line in text.splitlines()
+        if line.startswith(name)
+    }
+
+
+def test_a_real_record_gives_every_vital_sign(command, data):
+    found = totals(command("ppg", "analyze", data / "bidmc" / "bidmc01.hea").stdout)
+    assert list(found) == VITALS
+    assert "-" not in found.values()
+    assert int(found["Heart rate"].split()[0]) == pytest.approx(91, abs=2)  # by its ECG
+    assert int(found["Respiratory rate"].split()[0]) == pytest.approx(21, abs=2)  # as annotated
+
+
+def test_the_demo_says_it_is_simulated_and_shows_its_three_scenes(command):
+    done = command("ppg", "demo")
+    assert "simulated" in done.stderr
+    assert (
+        0 < done.stdout.index(" sinus ") < done.stdout.index(" af ") < done.stdout.index("no_pulse")
+    )
+
+
+def test_jsonl_is_the_readings_and_nothing_else(command, file):
+    done = command("ppg", "analyze", file, "--rate", 100, "--format", "jsonl")
+    assert list(map(json.loads, done.stdout.splitlines())) == [
+        r.to_dict() for r in analyze(PULSE, 100)
+    ]
+    assert "100 Hz" in done.stderr
+    assert "upright" in done.stderr
+
+
+def test_csv_has_a_cell_for_every_value(command, file):
+    done = command("ppg", "analyze", file, "--rate", 100, "--format", "csv")
+    first, *_, last = csv.DictReader(done.stdout.splitlines())
+    expected = analyze(PULSE, 100)[-1]
+    assert first["heart_rate_bpm"] == first["probability_af"] == first["systolic_mmhg"] == ""
+    assert float(last["heart_rate_bpm"]) == pytest.approx(expected.heart_rate_bpm, abs=1e-3)
+    high_mmhg = expected.blood_pressure.diastolic_range_mmhg[1]
+    assert float(last["diastolic_high_mmhg"]) == pytest.approx(high_mmhg, abs=1e-3)
+
+
+def test_a_bundles_label_stays_text_in_a_spreadsheet(capsys):
+    writer("csv", [])(Reading(1.0, Status.OK, 1.0, rhythm="=1+1").to_dict())
+    assert ",'=1+1," in capsys.readouterr().out
+
+
+def test_the_plot_is_drawn_and_the_files_name_stays_text(command, file, tmp_path):
+    done = command("ppg", "analyze", file, "--rate", 100, "--plot", tmp_path / "out.png")
+    assert file.name in done.stdout
+    assert imread(tmp_path / "out.png").std() > 0.05
+
+
+def test_a_recording_with_no_pulse_says_so_and_shows_no_number(command, tmp_path):
+    np.savetxt(tmp_path / "noise.txt", simulate("no_finger", 30, 100))
+    done = command(
+        "ppg", "analyze", tmp_path / "noise.txt", "--rate", 100, "--plot", tmp_path / "o.png"
+    )
+    assert set(totals(done.stdout).values()) == {"-"}
+    assert "No usable pulse" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ([], "--rate"),
+        (["--rate", "5"], "20 to 1,000"),
+        (["--rate", "fast"], "--rate"),
+        (["--rate", "100", "--format", "xml"], "--format"),
+        (["--rate", "100", "--column", "red"], "no column 'red'"),
+        (["--rate", "100", "--model", "nowhere"], "manifest.json"),
+        (["--rate", "100", "--plot", "nowhere/out.png"], "no folder"),
+    ],
+)
+def test_a_mistake_ends_in_one_line_that_names_it(command, file, options, cause):
+    done = command("ppg", "analyze", file, *options, status=2)
+    assert done.stdout == ""
+    assert cause in done.stderr.splitlines()[-1]
+
+
+def test_a_missing_file_is_named(command):
+    assert (
+        command("ppg", "analyze", "no.csv", status=2).stderr
+        == "ppg: no.csv: No such file or directory\n"
+    )
+
+
+def test_a_closed_pipe_ends_quietly(programs):
+    arguments = [programs / "ppg", "demo", "--format", "jsonl"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert len(process.stderr.read().splitlines()) == 1  # that the signal is simulated
+
+
+def test_memory_does_not_grow_with_the_recording(tmp_path):
+    def peak_bytes(hours):
+        rows = round(hours * 3600 * 20)
+        samples = np.resize(simulate("sinus", 600, 20), rows)
+        np.savetxt(tmp_path / "long.csv", np.c_[np.arange(rows) / 20, samples], "%.3f", ",")
+        tracemalloc.start()
+        report("long", open_recording(tmp_path / "long.csv"), Stream(20), "table", None)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return peak
+
+    assert peak_bytes(1.5) * 1.15 > peak_bytes(6)

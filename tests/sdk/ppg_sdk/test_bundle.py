@@ -1,0 +1,87 @@
+import hashlib
+import json
+import shutil
+from collections import Counter
+
+import onnx
+import onnxruntime
+import pytest
+
+from ppg_sdk import BundleError, Stream, analyze, bundle
+from ppg_sdk.runtimes.onnx import session_options
+from ppg_signals.simulator import simulate
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(bundle.SHIPPED, tmp_path / "model")
+
+
+def edit(folder, change):
+    manifest = json.loads((folder / "manifest.json").read_text())
+    change(manifest)
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+
+
+def test_every_convolution_runs_in_int8(tmp_path):
+    options = session_options()
+    options.optimized_model_filepath = str(tmp_path / "optimised.onnx")
+    onnxruntime.InferenceSession(bundle.SHIPPED / "student.onnx", options)
+    stored, run = (
+        Counter(node.op_type for node in onnx.load(file).graph.node)
+        for file in (bundle.SHIPPED / "student.onnx", tmp_path / "optimised.onnx")
+    )
+    assert run["QLinearConv"] == stored["Conv"] > 0
+
+
+def test_the_shipped_network_is_small_and_holds_no_paths():
+    network = (bundle.SHIPPED / "student.onnx").read_bytes()
+    assert len(network) <= 100_000
+    assert b".py" not in network
+
+
+def test_streams_share_one_loaded_model():
+    assert bundle.load(None, "onnx") is bundle.load(bundle.SHIPPED, "onnx")
+
+
+def test_a_bundles_own_labels_are_used(folder):
+    edit(folder, lambda manifest: manifest["classes"][0].update(label="regular"))
+    assert analyze(simulate("sinus", 30, 100), 100, model=folder)[-1].rhythm == "regular"
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda m: m.update(format_version=2), "format version is 2"),
+        (lambda m: m["front_end"].update(version=0), "front end"),
+        (lambda m: m.pop("thresholds"), "thresholds is missing"),
+        (lambda m: m["classes"][1].update(start="high"), r"classes\[1\].start"),
+        (lambda m: m["systolic"].update(gain_mmhg=float("nan")), "gain_mmhg"),
+        (lambda m: m.update(activation="relu"), "activation"),
+        (lambda m: m["classes"].pop(), "estimates has shape"),
+    ],
+)
+def test_a_manifest_that_does_not_fit_is_refused_by_name(folder, change, cause):
+    edit(folder, change)
+    with pytest.raises(BundleError, match=cause):
+        Stream(100, model=folder)
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "student.onnx"])
+def test_a_damaged_or_missing_file_is_named_even_after_a_good_load(folder, name):
+    Stream(100, model=folder)
+    (folder / name).write_bytes((folder / name).read_bytes()[:-20])
+    with pytest.raises(BundleError, match=f"{name} is damaged"):
+        Stream(100, model=folder)
+    (folder / name).unlink()
+    with pytest.raises(BundleError, match=name):
+        Stream(100, model=folder)
+
+
+def test_a_file_that_is_no_network_is_refused(folder):
+    (folder / "student.onnx").write_bytes(b"words")
+    edit(
+        folder, lambda m: m["sha256"].update({"student.onnx": hashlib.sha256(b"words").hexdigest()})
+    )
+    with pytest.raises(BundleError, match="cannot load"):
+        Stream(100, model=folder)

@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+import wfdb
+
+from ppg_signals.files import RecordingError, open_recording
+from ppg_signals.simulator import simulate
+
+PULSE = simulate("sinus", 600, 125)
+
+
+@pytest.fixture
+def record(tmp_path):
+    signals = np.c_[np.cos(PULSE), PULSE]
+    wfdb.wrsamp(
+        "bed", 125, ["mV", "NU"], ["II", "Pleth"], signals, fmt=["16"] * 2, write_dir=tmp_path
+    )
+    return tmp_path / "bed"
+
+
+@pytest.mark.parametrize("suffix", ["", ".hea", ".dat"])
+def test_a_record_is_read_in_pieces_under_any_of_its_names(record, suffix):
+    source = open_recording(record.with_suffix(suffix))
+    pieces, shares = zip(*source.pieces(), strict=True)
+    assert (source.column, source.rate_hz, shares[-1]) == ("Pleth", 125, 1)
+    assert len(pieces) > 1
+    np.testing.assert_allclose(np.concatenate(pieces), PULSE, atol=1e-4)
+
+
+@pytest.mark.parametrize("suffix", [".hea", ".dat"])
+def test_a_cut_record_is_refused(record, suffix):
+    file = record.with_suffix(suffix)
+    file.write_bytes(file.read_bytes()[:5])
+    with pytest.raises(RecordingError, match="not a whole WFDB record"):
+        list(open_recording(record).pieces())

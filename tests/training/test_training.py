@@ -1,0 +1,46 @@
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pytest
+import torch
+
+from ppg_training import training
+from ppg_training.errors import DataError
+from ppg_training.losses import example_losses, mean_losses
+from ppg_training.student import Outputs
+
+
+def test_a_run_learns_and_resumes_to_the_same_weights(tiny_training, tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "_STEPS_PER_CHECKPOINT", 10)
+    losses = [step["judgements"] for _, step in training.train(*tiny_training, tmp_path / "whole")]
+    assert np.mean(losses[-10:]) < 0.8 * losses[0]
+
+    list(islice(training.train(*tiny_training, tmp_path / "cut", workers=0), 15))
+    resumed = [done for done, _ in training.train(*tiny_training, tmp_path / "cut", workers=0)]
+    assert resumed == list(range(11, 41))
+    whole, cut = (training.load_student(tmp_path / name)[0] for name in ("whole", "cut"))
+    torch.testing.assert_close(cut.state_dict(), whole.state_dict())
+
+    corpus, config = tiny_training
+    with pytest.raises(DataError, match="another config"):
+        next(training.train(corpus, replace(config, seed=1), tmp_path / "cut"))
+
+
+def test_a_missing_label_teaches_nothing():
+    shapes = (2, 5, 3), (2, 8), (2, 57)
+    outputs = Outputs(*(torch.randn(shape, requires_grad=True) for shape in shapes))
+    targets = [torch.ones(shape) for shape in ((2, 5, 3), (2, 2), (2, 6), (2,))]
+    for target, missing in zip(targets, (torch.nan, torch.nan, 0, torch.nan), strict=True):
+        target[1] = missing
+    sum(mean_losses([example_losses(outputs, targets)]).values()).backward()
+    for output in outputs:
+        assert output.grad[0].abs().sum() > 0
+        assert output.grad[1].abs().sum() == 0
+
+
+def test_a_missing_checkpoint_names_the_command_that_makes_one(command, tmp_path):
+    done = command(
+        "ppg-export", "bundle", tmp_path, "--data", tmp_path, "--out", tmp_path, status=2
+    )
+    assert "ppg-train student" in done.stderr
