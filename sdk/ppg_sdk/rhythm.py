@@ -10,6 +10,7 @@ from ppg_sdk.reading import Probabilities
 _SUDDEN_JUMP = 1.35  # from three beats to the next three; the sinus node turns more slowly
 _USUAL_SINUS_LIMIT_BPM = 165  # a child's; above it, a doubtful tachycardia gets no label
 _SINUS_LIMIT_BPM = 190
+_CLEAN = 0.7  # of the window: between bouts of motion, what passes for a pulse can mimic anything
 _REGULAR = 0.1  # RMSSD as a share of the beat interval
 
 
@@ -32,7 +33,12 @@ class RhythmLabeller:
         return Probabilities(zip(self._names, [weight / total for weight in weights], strict=True))
 
     def label(
-        self, probabilities: Probabilities, rate_bpm: float, rmssd_ms: float, rate_jump: float
+        self,
+        probabilities: Probabilities,
+        rate_bpm: float,
+        rmssd_ms: float,
+        rate_jump: float,
+        clean_share: float,
     ) -> str | None:
         """Call once a second: a label is easier to keep than to earn."""
         held = self._held
@@ -49,6 +55,8 @@ class RhythmLabeller:
             chance = probabilities[rhythm.name] + (doubt if rhythm.label == "sinus" else 0)
             earned = chance >= (rhythm.hold if rhythm is held else rhythm.start)
             allowed = may_be_sudden if rhythm.sudden else not (running and rhythm.label == "sinus")
+            if rhythm.abnormal and rhythm is not held and clean_share < _CLEAN:
+                allowed = False
             if earned and allowed and chance > best:
                 self._held, best = rhythm, chance
         if not running:

@@ -84,11 +84,16 @@ class NetworkVitals:
         heart_rate_bpm = min(
             core.pulse_rate_bpm + 60 * self._judge.lost_beats / core.rate_cover_s, FASTEST_BPM
         )
+        usable_s = tracker.usable.bit_count()
         probabilities = rhythm = pressure = None
-        if core.seconds >= _FIRST_RHYTHM_S and tracker.usable.bit_count() >= _FEWEST_RHYTHM_S:
+        if core.seconds >= _FIRST_RHYTHM_S and usable_s >= _FEWEST_RHYTHM_S:
             probabilities = self._rhythm.probabilities(estimates[len(PRESSURES) :])
             rhythm = self._rhythm.label(
-                probabilities, heart_rate_bpm, core.rmssd_ms, core.rate_jump
+                probabilities,
+                heart_rate_bpm,
+                core.rmssd_ms,
+                core.rate_jump,
+                usable_s / min(core.seconds, _core.WINDOW_S),
             )
             pressure = self.pressure.estimate(estimates[: len(PRESSURES)], core.seconds)
         return Vitals(

@@ -8,7 +8,9 @@ from datetime import UTC, datetime
 
 Parser = Callable[[str], float]
 
-_SPELLING = str.maketrans({"\N{MINUS SIGN}": "-"} | dict.fromkeys(" '\u2019\xa0\u202f"))
+_SPELLING = str.maketrans(
+    dict(zip("\u2212\uff0d\uff0e\uff0c", "--.,", strict=True)) | dict.fromkeys(" '\u2019\xa0\u202f")
+)
 _MISSING = {"", "-", "--", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
 _CLOCK = re.compile(r"(?<![\d:])(?:(\d{1,2}):)?(\d{1,2}):(\d{1,2}(?:[.,]\d+)?)\s*([ap]\.?m)?", re.I)
 
@@ -18,7 +20,8 @@ def is_missing(cell: str) -> bool:
 
 
 def _reading(decimal: str) -> Parser:
-    table = _SPELLING | str.maketrans({",": ".", ".": None} if decimal == "," else {",": None})
+    marks = str.maketrans({",": ".", ".": None} if decimal == "," else {",": None})
+    table = {code: to and to.translate(marks) for code, to in _SPELLING.items()} | marks
 
     def parse(cell: str) -> float:
         try:

@@ -128,8 +128,15 @@ class Table:
         stated = any(is_number(cell) or cell.strip().casefold() == "nan" for cell in cells)
         return len(cells) == len(self.numbers) and readable and stated
 
+    def _has_value(self, row: Row) -> bool:
+        return any(
+            is_number(row[place]) or is_time(row[place]) for place in self.numbers + self.clocks
+        )
+
     def _header(self, above: list[Row], width: int) -> tuple[Row, Row]:
         rows = [[cell.strip(" #%'\t\xa0") for cell in row] + [""] * width for row in above]
+        # A first row of data with a spoilt cell is no header.
+        rows = [row for row in rows if not self._has_value(row)] or rows
         needed = max(1, len(self.numbers) + len(self.clocks) - 1)
         units = [""] * width
         rows = [row for row in rows if any(row) and not all(map(is_missing, row))]

@@ -9,9 +9,11 @@ MANIFEST = bundle.load(None, "onnx").manifest
 CLASSES = {rhythm.name: rhythm for rhythm in MANIFEST.classes}
 
 
-def label(labeller, name, probability, rate_bpm=80, jump=1.0):
+def label(labeller, name, probability, rate_bpm=80, jump=1.0, clean=1.0):
     rest = (1 - probability) / 5
-    return labeller.label(dict.fromkeys(CLASSES, rest) | {name: probability}, rate_bpm, 5, jump)
+    return labeller.label(
+        dict.fromkeys(CLASSES, rest) | {name: probability}, rate_bpm, 5, jump, clean
+    )
 
 
 def test_a_label_is_easier_to_keep_than_to_earn():
@@ -32,6 +34,16 @@ def test_a_label_is_easier_to_keep_than_to_earn():
 )
 def test_a_regular_tachycardia_needs_evidence_beyond_the_network(rate_bpm, jump, expected):
     assert label(RhythmLabeller(MANIFEST), "svt", 0.95, rate_bpm, jump) == expected
+
+
+def test_glimpses_of_a_pulse_earn_no_abnormal_label():
+    labeller = RhythmLabeller(MANIFEST)
+    assert label(labeller, "sinus", 0.99, clean=0.3) == "sinus"
+    assert [label(labeller, "af", 0.99, clean=share) for share in (0.3, 1, 0.3)] == [
+        None,
+        "af",
+        "af",
+    ]
 
 
 def test_the_manifest_chooses_the_activation():

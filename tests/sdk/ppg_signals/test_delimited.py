@@ -50,6 +50,7 @@ TIMED = {
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "footer": CLEAN + "Total,1000\n",
     "repeated header": CLEAN.replace("\n10.0,", "\ntime,ppg\n10.0,"),
+    "spoilt first row": CLEAN.replace("ppg\n", "ppg\n#REF!,1000\n"),
     "no header": CLEAN.partition("\n")[2],
     "index": ",time,ppg\n" + "".join(f"{i},{t},{v}\n" for i, (t, v) in enumerate(ROWS)),
     "other columns": "ECG,Time [s],note,PLETH\n" + "".join(f"{-v},{t},rest,{v}\n" for t, v in ROWS),
