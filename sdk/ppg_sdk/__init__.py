@@ -9,7 +9,7 @@ from ppg_sdk.errors import (
     SettingError,
 )
 from ppg_sdk.reading import BloodPressure, Reading, Status
-from ppg_sdk.stream import Stream, analyze
+from ppg_sdk.stream import Stream, analyze, find_pulse
 
 __all__ = [
     "BloodPressure",
@@ -23,4 +23,5 @@ __all__ = [
     "Status",
     "Stream",
     "analyze",
+    "find_pulse",
 ]

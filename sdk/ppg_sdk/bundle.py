@@ -23,6 +23,7 @@ _LOADING = threading.Lock()
 class Model:
     manifest: Manifest
     runtime: Runtime
+    id: str
 
 
 def load(folder: str | os.PathLike[str] | None, runtime: str) -> Model:
@@ -48,7 +49,9 @@ def _load(manifest_json: bytes, network: bytes, runtime: str) -> Model:
     file_name = runtimes.file_name(runtime)
     if hashlib.sha256(network).hexdigest() != manifest.sha256.get(file_name):
         raise ValueError(f"{file_name} is damaged: its checksum is not the manifest's")
-    model = Model(manifest, runtimes.load(runtime, network))
+    model = Model(
+        manifest, runtimes.load(runtime, network), hashlib.sha256(manifest_json).hexdigest()[:12]
+    )
     for name, shape in _expected_shapes(manifest).items():
         if (found := model.runtime.shapes.get(name)) != shape:
             raise ValueError(

@@ -58,6 +58,8 @@ def run(app: typer.Typer) -> NoReturn:
         _fail(error.format_message())
     except PpgError as error:
         _fail(str(error))
+    except SystemExit as end:  # how typer answers a closed pipe, which is no failure
+        status = 0 if isinstance(end.__context__, BrokenPipeError) else end.code
     except OSError as error:
         # What is still buffered for a closed pipe or a full disk must not fail again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

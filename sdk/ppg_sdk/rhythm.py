@@ -1,8 +1,10 @@
 """From the network's logits to probabilities, and from those to a label that can be acted on."""
 
 import math
+from collections import deque
 from collections.abc import Sequence
 
+from ppg_sdk import _core
 from ppg_sdk.judges import sigmoid
 from ppg_sdk.manifest import Manifest, RhythmClass
 from ppg_sdk.reading import Probabilities
@@ -19,10 +21,12 @@ class RhythmLabeller:
         self._classes, self._activation = manifest.classes, manifest.activation
         self._names = [rhythm.name for rhythm in manifest.classes]
         self._held: RhythmClass | None = None
+        self._rates_bpm = deque[float](maxlen=_core.WINDOW_S)
         self._run_bpm = math.inf  # a sudden tachycardia lasts until the rate falls below this
 
     def forget(self) -> None:
         self._held, self._run_bpm = None, math.inf
+        self._rates_bpm.clear()
 
     def probabilities(self, logits: Sequence[float]) -> Probabilities:
         if self._activation == "sigmoid":
@@ -31,6 +35,11 @@ class RhythmLabeller:
         weights = [math.exp(logit - top) for logit in logits]
         total = sum(weights)
         return Probabilities(zip(self._names, [weight / total for weight in weights], strict=True))
+
+    def _began_suddenly(self, rate_bpm: float, rate_jump: float) -> bool:
+        if abs(rate_jump - 2) < 0.25:  # missing every other beat for a moment looks the same
+            return rate_bpm >= _SUDDEN_JUMP * min(self._rates_bpm)
+        return rate_jump >= _SUDDEN_JUMP
 
     def label(
         self,
@@ -42,8 +51,11 @@ class RhythmLabeller:
     ) -> str | None:
         """Call once a second: a label is easier to keep than to earn."""
         held = self._held
+        self._rates_bpm.append(rate_bpm)
         running = rate_bpm >= self._run_bpm
-        proven = running or rate_jump >= _SUDDEN_JUMP or rate_bpm >= _SINUS_LIMIT_BPM
+        proven = (
+            running or self._began_suddenly(rate_bpm, rate_jump) or rate_bpm >= _SINUS_LIMIT_BPM
+        )
         may_be_sudden = rate_bpm > 100 and proven
         doubt = 0.0
         regular = rmssd_ms * rate_bpm < _REGULAR * 60_000

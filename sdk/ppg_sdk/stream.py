@@ -85,6 +85,11 @@ class Stream:
         return self._rate_hz
 
     @property
+    def bundle_id(self) -> str | None:
+        """Names the network and its thresholds: it changes whenever the bundle does."""
+        return self._model.id if self._model else None
+
+    @property
     def rhythm_classes(self) -> tuple[str, ...]:
         """The keys of `Reading.rhythm_probabilities`."""
         return tuple(each.name for each in self._model.manifest.classes) if self._model else ()
@@ -182,3 +187,13 @@ def analyze(
     """Every reading of a whole recording. The keywords are those of `Stream`."""
     stream = Stream(sample_rate_hz, **settings)
     return stream.push(samples) + stream.flush()
+
+
+def find_pulse(samples: ArrayLike, sample_rate_hz: float) -> tuple[float, float]:
+    """How much of a signal holds a usable pulse, from 0 to 1, and its median rate in bpm or NaN."""
+    readings = analyze(samples, sample_rate_hz)[_core.ACQUIRE_S - 1 :]
+    found = [reading for reading in readings if reading.heart_rate_bpm]
+    if not found:
+        return 0.0, np.nan
+    rate_bpm = np.median(np.array([reading.heart_rate_bpm for reading in found]))
+    return sum(reading.quality for reading in found) / len(readings), float(rate_bpm)
