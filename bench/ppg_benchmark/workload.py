@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ppg_sdk import PpgError
+from ppg_sdk import PpgError, find_pulse
 from ppg_signals.arrays import Floats
 from ppg_signals.files import RecordingError, open_recording
 from ppg_signals.simulator import simulate
@@ -23,7 +23,7 @@ def signal(recording: Path | None, column: str | None, rate_hz: float | None) ->
     if recording is None:
         return simulate("sinus", SECONDS, RATE_HZ)
     try:
-        source = open_recording(recording, column=column, rate_hz=rate_hz)
+        source = open_recording(recording, column=column, rate_hz=rate_hz, find_pulse=find_pulse)
         samples = np.empty(0)
         for piece, _ in source.pieces():
             samples = np.r_[samples, piece]

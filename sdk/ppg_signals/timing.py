@@ -15,6 +15,8 @@ from ppg_signals.arrays import Floats
 Stamped = tuple[Floats, Floats]
 """Times in seconds, and the samples."""
 
+RATE_TOLERANCE = 0.03
+"""Two rates closer than this agree: sensor clocks are off by up to 1%, and people round."""
 LONGEST_GAP_S = 7 * 86_400
 _BRIDGED_S = 0.1
 _LATEST_ARRIVAL_S = 10  # a backlog is delivered within this
@@ -28,6 +30,21 @@ class Pace(NamedTuple):
     bursts: bool
 
 
+def arrival_rate(times: Floats, counts: Floats) -> float:
+    """Samples per unit of time, from when each burst came and how many had come by then.
+
+    Short spans find the rate despite losses and backlogs, and long ones that agree refine it.
+    """
+
+    def periods(stride: int) -> Floats:
+        return np.asarray((times[stride:] - times[:-stride]) / (counts[stride:] - counts[:-stride]))
+
+    period = np.median(periods(max(1, len(times) // 12)))
+    long = periods(max(1, len(times) // 3))
+    unbroken = long[abs(long - period) < 0.015 * period]
+    return 1 / max(float(np.median(unbroken) if len(unbroken) else period), 1e-12)
+
+
 def measure_pace(stamps: Floats) -> Pace | None:
     """None if the stamps do not advance."""
     steps = np.diff(stamps)
@@ -39,15 +56,7 @@ def measure_pace(stamps: Floats) -> Pace | None:
     period = np.median((stamps[span:] - stamps[:-span]) / span)
     if np.mean(steps < 0.3 * period) > 0.05 or np.mean(steps == 0) > 0.05:
         ends = np.flatnonzero(steps > 0)  # the last of a burst waited least
-        stride = max(1, len(ends) // 3)
-        periods = (stamps[ends[stride:]] - stamps[ends[:-stride]]) / (
-            ends[stride:] - ends[:-stride]
-        )
-        stride = max(1, len(ends) // 16)
-        short = (stamps[ends[stride:]] - stamps[ends[:-stride]]) / (ends[stride:] - ends[:-stride])
-        unbroken = periods[abs(periods / np.median(short) - 1) < 0.02]
-        period = np.median(unbroken if len(unbroken) else short)
-        return Pace(1 / float(period), bursts=True) if period > 0 else None
+        return Pace(arrival_rate(stamps[ends], ends.astype(float)), bursts=True)
     # Stamps rounded to whole milliseconds step by 1 and 2 at 800 Hz: neither is a loss.
     longest = usual * (2.1 if period < 1.9 * usual and np.mean(steps > 1.6 * usual) > 0.15 else 1.6)
     return Pace(1 / float(forward[forward <= longest].mean()), bursts=False)

@@ -1,16 +1,39 @@
 """Which of a file's columns is the PPG."""
 
 import re
+from collections.abc import Callable, Mapping
+from itertools import islice
 
-from ppg_signals.files.source import Reader, RecordingError
+import numpy as np
+
+from ppg_signals.arrays import Floats
+from ppg_signals.files.source import Reader, RecordingError, Source
+
+PulseFinder = Callable[[Floats, float], tuple[float, float]]
+"""From samples and their rate, the share of the time with a pulse, and its rate in bpm."""
 
 _PPG_NAMES = (r"pleth\w*|photopleth\w*", r"ppg|bvp", r"ir|infrared")  # the surest first
+_LIGHTS = {"r", "g", "b", "red", "green", "blue", "ir", "led"}
 _NOT_A_WAVE = {"quality", "sqi", "peak", "peaks", "rate", "bpm", "hr", "status", "flag", "ambient"}
-_OTHER_SIGNALS = r"ecg|ekg|eeg|emg|resp|abp|art|cvp|acc|accel|gyro|spo2|i{1,3}|v\d?|av[rlf]"
+_OTHER_SIGNAL = re.compile(
+    r"ecg|ekg|eeg|emg|resp|abp|art|pap|cvp|acc|accel|gyro|spo|i{1,3}|av[rlf]"
+)
+_MOST_TRIED = 24
+_TRIED_S = 120
+_HOLDS_A_PULSE = 0.2
 
 
 def words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def named_ppg(names: Mapping[int, str]) -> list[int]:
+    """The places whose names say most surely that they are PPG; or else, that do not say no."""
+    waves = {p: words(name) for p, name in names.items() if _NOT_A_WAVE.isdisjoint(words(name))}
+    for pattern in _PPG_NAMES:
+        if named := [p for p, name in waves.items() if any(re.fullmatch(pattern, w) for w in name)]:
+            return named
+    return [place for place, name in waves.items() if not any(map(_OTHER_SIGNAL.fullmatch, name))]
 
 
 def _listing(reader: Reader) -> str:
@@ -29,21 +52,34 @@ def _named(reader: Reader, column: str) -> int:
     return places[0]
 
 
-def choose_channel(reader: Reader, column: str | None) -> int:
+def _start(source: Source) -> Floats:
+    pieces = [samples for samples, _ in islice(source.pieces(), 2)]
+    return np.concatenate([[], *pieces])[: round(_TRIED_S * source.rate_hz)]
+
+
+def _by_pulse(sources: Mapping[int, Source], find_pulse: PulseFinder) -> int | None:
+    """Of several with a pulse, the clearest, if they are one sensor's lights on one person."""
+    found = {place: find_pulse(_start(each), each.rate_hz) for place, each in sources.items()}
+    found = {place: pulse for place, pulse in found.items() if pulse[0] >= _HOLDS_A_PULSE}
+    names = {tuple(words(sources[place].column)) for place in found}
+    one_sensor = all(names) and (len(names) == 1 or all(map(_LIGHTS.intersection, names)))
+    if len(found) == 1 or (found and one_sensor and np.ptp([bpm for _, bpm in found.values()]) < 3):
+        return max(found, key=found.__getitem__)
+    return None
+
+
+def choose_channel(
+    reader: Reader, column: str | None, rate_hz: float | None, find_pulse: PulseFinder | None
+) -> int:
     if column is not None:
         return _named(reader, column)
     if not reader.signals:
         raise RecordingError("it has no column of samples")
-    waves = {place: words(reader.names[place]) for place in reader.signals}
-    waves = {place: name for place, name in waves.items() if not _NOT_A_WAVE.intersection(name)}
-    for pattern in _PPG_NAMES:
-        named = [p for p, name in waves.items() if any(re.fullmatch(pattern, w) for w in name)]
-        if len(named) == 1:
-            return named[0]
-        if named:
-            break
-    if len(waves) == 1:
-        [(place, name)] = waves.items()
-        if not (name and re.fullmatch(_OTHER_SIGNALS, name[0])):
-            return place
+    places = named_ppg({place: reader.names[place] for place in reader.signals})
+    if len(places) == 1:
+        return places[0]
+    if find_pulse and len(places) <= _MOST_TRIED:
+        chosen = _by_pulse({place: reader.open(place, rate_hz) for place in places}, find_pulse)
+        if chosen is not None:
+            return chosen
     raise RecordingError(f"say which column is the PPG with --column: {_listing(reader)}")

@@ -1,19 +1,30 @@
 """What every file format is read through."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
 from ppg_signals.arrays import Floats
+from ppg_signals.timing import RATE_TOLERANCE
 
 PIECE = 1 << 15
 """Samples read at a time."""
 
-_RATE_TOLERANCE = 0.03  # sensor clocks are off by up to 1%, and stated rates are rounded
-
 
 class RecordingError(ValueError):
     """A file cannot be read as a recording, or not without more being said."""
+
+
+@contextmanager
+def explained(kind: str) -> Iterator[None]:
+    """A format's library raises whatever its parsing happens to meet."""
+    try:
+        yield
+    except (RecordingError, FileNotFoundError, PermissionError):
+        raise
+    except Exception as error:
+        raise RecordingError(f"it is not a whole {kind} ({error})") from error
 
 
 @dataclass(frozen=True)
@@ -44,6 +55,6 @@ def settle_rate(found_hz: float | None, origin: str, given_hz: float | None) -> 
         if given_hz is None:
             raise RecordingError("nothing in it tells the sample rate: give it with --rate HZ")
         return given_hz, "as given"
-    if given_hz is not None and not abs(given_hz - found_hz) <= _RATE_TOLERANCE * found_hz:
+    if given_hz is not None and not abs(given_hz - found_hz) <= RATE_TOLERANCE * found_hz:
         raise RecordingError(f"--rate {given_hz:g} contradicts the {found_hz:.4g} Hz from {origin}")
     return found_hz, f"from {origin}"

@@ -10,6 +10,7 @@ from typing import TextIO
 
 import charset_normalizer
 
+from ppg_signals.fields import parse_fields
 from ppg_signals.files.cells import is_missing, is_number, is_time
 from ppg_signals.files.source import RecordingError
 
@@ -46,12 +47,30 @@ def _by(delimiter: str) -> Splitter:
     )
 
 
+def _labels(body: Sequence[str]) -> list[str]:
+    """The labels of lines such as `red=1, ir=2`, as a serial monitor saves them."""
+    lines = [parse_fields(_LOGGED.sub("", line, 1)) for line in body]
+    [(labels, count)] = Counter(map(tuple, lines)).most_common(1)
+    # A name such as P01 at the start of each row of a table is no label.
+    marked = re.search(r"[A-Za-z]\w* ?[:=\[]", _LOGGED.sub("", body[0], 1)) or len(labels) == 1
+    labelled = labels and marked and not any(map(str.isdecimal, labels))
+    return list(labels) if labelled and count > 0.3 * len(body) else []
+
+
+def _by_labels(labels: Sequence[str]) -> Splitter:
+    """Lines of other kinds, such as one for each beat, give an empty row."""
+    return lambda lines: (
+        [str(fields.get(label, "")) for label in labels] if labels[0] in fields else []
+        for fields in map(parse_fields, lines)
+    )
+
+
 def _after_log_stamp(split: Splitter) -> Splitter:
     def split_logged(lines: Iterable[str]) -> Iterator[Row]:
         for line in lines:
             stamp = _LOGGED.match(line)
             cells = next(split([line[stamp.end() :] if stamp else line]))
-            yield [stamp[1] or stamp[2] if stamp else "", *cells]
+            yield [stamp[1] or stamp[2] if stamp else "", *cells] if cells else []
 
     return split_logged
 
@@ -64,6 +83,8 @@ def _mostly(facts: Iterable[object]) -> bool:
 def _splitter(above: Sequence[str], body: Sequence[str]) -> Splitter:
     if _mostly(_LOGGED.match(line) for line in body):
         return _after_log_stamp(_splitter(above, [_LOGGED.sub("", line, 1) for line in body]))
+    if labels := _labels(body):
+        return _by_labels(labels)
     for delimiter in "\t;|":
         if _mostly(len(row) > 1 for row in _by(delimiter)(body)):
             return _by(delimiter)
@@ -106,7 +127,7 @@ class Table:
         body = filled[len(filled) // 2 :]
         self._split = _splitter(lines[: lines.index(body[0])], body)
 
-        rows, typical = list(self._split(lines)), list(self._split(body))
+        rows, typical = list(self._split(lines)), list(filter(None, self._split(body)))
         width = Counter(map(len, typical)).most_common(1)[0][0]
         columns = [
             [r[i] for r in typical if i < len(r) and not is_missing(r[i])] for i in range(width)
@@ -119,6 +140,8 @@ class Table:
         self.preamble = lines[: self._skipped]
         """The lines above the data."""
         self.names, self.units = self._header(rows[: self._skipped], width)
+        if labels := _labels(body):
+            self.names[-len(labels) :] = labels
 
     def _is_data(self, row: Row) -> bool:
         cells = [row[place] for place in self.numbers if place < len(row)]
@@ -156,8 +179,5 @@ class Table:
         """The data. Empty rows, comments and repeats of the header are left out."""
         lines = islice(filter(str.strip, _lines(file)), self._skipped, None)
         repeats = set(self.preamble)
-        return self._split(
-            line
-            for line in lines
-            if line not in repeats and line[:2] != "# " and line.strip(",;|\t ")
-        )
+        kept = (line for line in lines if line not in repeats and line[:2] != "# ")
+        return filter(None, self._split(line for line in kept if line.strip(",;|\t ")))

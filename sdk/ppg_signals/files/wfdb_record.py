@@ -1,23 +1,12 @@
 """WFDB records, with any number of segments and rates."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 from ppg_signals.arrays import Floats
-from ppg_signals.files.source import PIECE, RecordingError, Source, settle_rate
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except OSError:
-        raise
-    except Exception as error:  # wfdb raises whatever its parsing happens to meet
-        raise RecordingError(f"it is not a whole WFDB record ({error})") from error
+from ppg_signals.files.source import PIECE, Source, explained, settle_rate
 
 
 class WfdbRecord:
@@ -25,7 +14,7 @@ class WfdbRecord:
         import wfdb
 
         self._record = str(record.absolute())
-        with _explained():
+        with explained("WFDB record"):
             self._header = wfdb.rdheader(self._record, rd_segments=True)
             segments = getattr(self._header, "segments", [self._header])
             self._layout = next(segment for segment in segments if segment is not None)
@@ -43,7 +32,7 @@ class WfdbRecord:
         frames = self._header.sig_len  # a header need not say, and then wfdb reads only the whole
         for first in range(0, frames or 1, PIECE):
             last = min(first + PIECE, frames) if frames else None
-            with _explained():
+            with explained("WFDB record"):
                 piece = wfdb.rdrecord(self._record, first, last, [place], smooth_frames=False)
                 samples = np.asarray(piece.e_p_signal[0], float)
             yield samples, last / frames if last else 1
