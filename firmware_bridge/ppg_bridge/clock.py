@@ -1,0 +1,23 @@
+"""Time and waiting, behind one object so that tests can run faster than real time."""
+
+import selectors
+import time
+
+
+class Clock:
+    def now_s(self) -> float:
+        """Never steps."""
+        return time.monotonic()
+
+    def utc_s(self) -> float:
+        return time.time()
+
+    def sleep(self, duration_s: float) -> None:
+        time.sleep(duration_s)
+
+    def wait_for(self, descriptor: int, timeout_s: float) -> bool:
+        """Whether the file became readable, or broke, in time."""
+        # select() cannot watch the high descriptors that a gateway with many ports has.
+        with selectors.PollSelector() as selector:
+            selector.register(descriptor, selectors.EVENT_READ)
+            return bool(selector.select(timeout_s))

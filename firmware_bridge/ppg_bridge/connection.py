@@ -1,0 +1,74 @@
+"""Keeps one port open, and runs its session."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ppg_bridge.clock import Clock
+from ppg_bridge.errors import SensorError
+from ppg_bridge.identity import Identity
+from ppg_bridge.port import Port
+from ppg_bridge.recording import Recorder
+from ppg_bridge.session import Event, Session
+from ppg_bridge.settings import Settings
+from ppg_bridge.update import Update
+
+_GATHER_S = 0.05  # reading more often would cost CPU and gain nothing
+_QUIET_WAIT_S = 0.5
+_REOPEN_EVERY_S = 1.0
+
+
+class Connection:
+    def __init__(self, sensor_id: str, port: str, settings: Settings, clock: Clock) -> None:
+        self._id, self._name, self._settings, self._clock = sensor_id, port, settings, clock
+        self.session = Session(sensor_id, settings)
+        self._identity: Identity | None = None
+        self._port: Port | None = None
+        self._problem: SensorError | None = None
+        self._recorder: Recorder | None = None
+        self._start_s = clock.now_s()
+
+    def open(self) -> None:
+        """Raises SensorError."""
+        name = self._identity.find() if self._identity else self._name
+        self._port = Port(name, self.session.line, self._clock)
+        self._identity, self._problem = self._identity or Identity(name), None
+
+    def record(self, path: Path) -> None:
+        self._recorder = Recorder(path, self._id, self._settings)
+
+    def poll(self) -> list[Update]:
+        """Wait for the port, for about a second at most, and return what fell due."""
+        data = None
+        try:
+            if self._port is None:
+                self._clock.sleep(_REOPEN_EVERY_S if self._problem else 0)
+                self.open()
+                data = b""
+            else:
+                self._port.configure(self.session.line)
+                self._port.write(self.session.outgoing(self._clock.now_s() - self._start_s))
+                self._clock.sleep(_GATHER_S)
+                data = self._port.read(_QUIET_WAIT_S - _GATHER_S)
+        except SensorError as error:
+            self._problem = error
+            self._close_port()
+        event = Event(
+            round(self._clock.now_s() - self._start_s, 4), round(self._clock.utc_s(), 4), data
+        )
+        if self._recorder:
+            self._recorder.add(event)
+        updates = self.session.receive(event)
+        return (
+            [replace(each, problem=self._problem) for each in updates] if self._problem else updates
+        )
+
+    def _close_port(self) -> None:
+        if self._port:
+            self._port.write(self.session.farewell())
+            self._port.close()
+        self._port = None
+
+    def close(self) -> None:
+        self._close_port()
+        if self._recorder:
+            self._recorder.close()

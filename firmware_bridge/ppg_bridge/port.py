@@ -1,0 +1,82 @@
+"""An open serial port or pyserial URL, with its failures in words that say what to do."""
+
+import errno
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import serial
+
+from ppg_bridge.clock import Clock
+from ppg_bridge.decoders import LineSettings
+from ppg_bridge.errors import SensorError
+
+_READ_BYTES = 1 << 16
+_BUSY = "is busy: close the serial monitor, ModemManager or whatever else has it open"
+_ADVICE = {
+    errno.ENOENT: "does not exist: `ppg live` with no port lists those that do",
+    errno.EACCES: "is forbidden: run `sudo usermod -aG dialout $USER`, then log in again",
+    errno.EBUSY: _BUSY,
+    errno.EAGAIN: _BUSY,
+    errno.EMFILE: "cannot be opened, as too many files are: raise `ulimit -n` to 6 a port",
+}
+
+
+@contextmanager
+def _explained(name: str, otherwise: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # pyserial lets through OSError, ValueError and termios.error
+        advice = _ADVICE.get(getattr(error, "errno", None) or 0, f"{otherwise} ({error})")
+        raise SensorError(f"{name} {advice}") from error
+
+
+class Port:
+    def __init__(self, name: str, line: LineSettings, clock: Clock) -> None:
+        self._name, self._line, self._clock = name, line, clock
+        with _explained(name, "cannot be opened"):
+            self._serial = serial.serial_for_url(name, line.baud, timeout=0.5, exclusive=True)
+        self._descriptor: int | None = None
+        if os.name == "posix":
+            with suppress(OSError):  # some URLs have no descriptor
+                self._descriptor = self._serial.fileno()
+        self._set_parity()
+
+    def _set_parity(self) -> None:
+        # A pty has no parity to set, and says so; and a sensor is readable without it.
+        with suppress(Exception):
+            self._serial.parity = self._line.parity
+
+    def configure(self, line: LineSettings) -> None:
+        """Without reopening, which would restart an Arduino."""
+        if line != self._line:
+            self._line = line
+            self._set_parity()
+            with _explained(self._name, "was lost"):
+                with suppress(ValueError):  # an adapter that cannot do this baud rate
+                    self._serial.baudrate = line.baud
+                if "://" not in self._name:
+                    self._serial.reset_input_buffer()
+
+    def read(self, timeout_s: float) -> bytes:
+        """Whatever has come, waiting that long for the first of it."""
+        with _explained(self._name, "was lost"):
+            if self._descriptor is None:
+                return bytes(self._serial.read(1) + self._serial.read(self._serial.in_waiting))
+            if not self._clock.wait_for(self._descriptor, timeout_s):
+                return b""
+            if data := os.read(self._descriptor, _READ_BYTES):
+                return data
+            raise EOFError("it was closed or unplugged")
+
+    def write(self, data: bytes) -> None:
+        """Never waits, and a failure is left for `read` to find."""
+        with suppress(OSError):
+            if data and self._descriptor is not None:
+                os.write(self._descriptor, data)
+            elif data:
+                self._serial.write(data)
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._serial.close()

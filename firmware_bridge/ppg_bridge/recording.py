@@ -1,0 +1,108 @@
+"""A recording: the bytes that a sensor sent and when, so that a replay decides everything alike.
+
+It is JSON lines. docs/live.md describes the format.
+"""
+
+import base64
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ppg_bridge.session import Event, Session
+from ppg_bridge.settings import Settings
+from ppg_bridge.update import Update
+from ppg_sdk import PpgError
+
+FORMAT, VERSION = "ppg-recording", 1
+
+_STORED_SETTINGS = "protocol", "baud", "rate_hz", "column", "polarity"
+_LONGEST_LINE = 1 << 18
+_LONGEST_PAUSE_S = 7 * 86_400
+
+
+class RecorderError(PpgError):
+    """A recording cannot be written or read."""
+
+
+class Recorder:
+    """Each event goes to the operating system at once, so a killed process loses none."""
+
+    def __init__(self, path: Path, sensor_id: str, settings: Settings) -> None:
+        self._path = path
+        try:
+            self._file = os.fdopen(
+                os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb", 0
+            )
+        except OSError as error:
+            reason = "it exists: name a new file" if path.exists() else error.strerror
+            raise RecorderError(f"cannot record to {path}: {reason}") from error
+        stored = {name: getattr(settings, name) for name in _STORED_SETTINGS}
+        self._write({"format": FORMAT, "version": VERSION, "sensor_id": sensor_id, **stored})
+
+    def _write(self, value: object) -> None:
+        line = json.dumps(value, separators=(",", ":")).encode() + b"\n"
+        try:
+            while line:
+                line = line[self._file.write(line) :]
+        except OSError as error:
+            raise RecorderError(f"recording stopped: {self._path}: {error.strerror}") from error
+
+    def add(self, event: Event) -> None:
+        data = None if event.data is None else base64.b64encode(event.data).decode()
+        self._write([event.time_s, event.utc_s, data])
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def is_recording(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return FORMAT.encode() in file.read(40)
+
+
+def _event(line: bytes, after_s: float) -> Event | None:
+    """None for a damaged line, such as a last one that was cut short. Its bytes are a loss."""
+    try:
+        time_s, utc_s, data = json.loads(line)
+        if after_s <= time_s <= after_s + _LONGEST_PAUSE_S and 1e6 < utc_s < 1e11:
+            return Event(time_s, utc_s, None if data is None else base64.b64decode(data))
+    except (ValueError, TypeError):
+        pass
+    return None
+
+
+class Replay:
+    """Yields the updates that were given live.
+
+    The keywords are those of `Settings`, and replace the recorded ones.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], **overrides: Any) -> None:
+        self._path = Path(path)
+        self.share_read = 0.0
+        try:
+            with self._path.open("rb") as file:
+                header = json.loads(file.readline(_LONGEST_LINE))
+            if (version := header["version"]) != VERSION:
+                raise RecorderError(f"{path} has format version {version}, not {VERSION}")
+            self.sensor_id = header["sensor_id"]
+            self.settings = Settings(
+                **{name: header[name] for name in _STORED_SETTINGS} | overrides
+            )
+        except (json.JSONDecodeError, UnicodeError, KeyError, TypeError) as error:
+            raise RecorderError(f"{path} does not start as a recording does") from error
+
+    def __iter__(self) -> Iterator[Update]:
+        session, now_s = Session(self.sensor_id, self.settings), 0.0
+        with self._path.open("rb") as file:
+            while line := file.readline(_LONGEST_LINE):
+                if event := _event(line, now_s):
+                    now_s, self.share_read = (
+                        event.time_s,
+                        file.tell() / os.fstat(file.fileno()).st_size,
+                    )
+                    yield from session.receive(event)

@@ -1,0 +1,118 @@
+"""Many ports as one iterator. Each is read on its own thread, so none waits for another."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from ppg_bridge.clock import Clock
+from ppg_bridge.connection import Connection
+from ppg_bridge.settings import Settings
+from ppg_bridge.update import Update
+from ppg_sdk import SettingError
+
+PortName = str | os.PathLike[str]
+
+_BACKLOG_S = 30
+
+
+class Sensors:
+    """Yields an `Update` for each sensor every second, until it is closed.
+
+    Args:
+        ports: a port or pyserial URL, several, or a mapping from your own sensor ids to them.
+        record: for each sensor id, a new file to record to. With one port, just the file.
+        settings: the keywords of `Settings`, for every sensor.
+    """
+
+    def __init__(
+        self,
+        ports: PortName | Iterable[PortName] | Mapping[str, PortName],
+        *,
+        record: PortName | Mapping[str, PortName] | None = None,
+        clock: Clock | None = None,
+        **settings: Any,
+    ) -> None:
+        if not isinstance(ports, Mapping):
+            names = [ports] if isinstance(ports, str | os.PathLike) else ports
+            ports = {os.fspath(name): name for name in names}
+        if not isinstance(record, Mapping):
+            record = (
+                {}
+                if record is None
+                else {next(iter(ports), ""): record}
+                if len(ports) == 1
+                else {"": record}
+            )
+        if not ports or not record.keys() <= ports.keys():
+            raise SettingError("name at least one port, and a recording only for a sensor's id")
+        shared, clock = Settings(**settings), clock or Clock()
+        self.connections = {
+            sensor_id: Connection(sensor_id, os.fspath(port), shared, clock)
+            for sensor_id, port in ports.items()
+        }
+        self.dropped = 0
+        """Updates that were too old to keep, because they were not taken for 30 s."""
+        self._record = record
+        self._waiting: deque[Update] = deque(maxlen=_BACKLOG_S * len(ports))
+        self._changed = threading.Condition()
+        self._failure: Exception | None = None
+        self._closed = False
+        self._threads: list[threading.Thread] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __iter__(self) -> Iterator[Update]:
+        return self
+
+    def __next__(self) -> Update:
+        """Raises RecorderError if a recording cannot go on, and only then."""
+        if not self._threads and not self._closed:
+            self._start()
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._failure or self._closed)
+            if self._closed:
+                raise StopIteration
+            if self._waiting:
+                return self._waiting.popleft()
+            failure, self._failure = self._failure, None
+        assert failure is not None
+        raise failure
+
+    def _start(self) -> None:
+        for sensor_id, path in self._record.items():
+            self.connections[sensor_id].record(Path(path))
+        for sensor_id, connection in self.connections.items():
+            thread = threading.Thread(
+                target=self._serve, args=[connection], name=sensor_id, daemon=True
+            )
+            self._threads.append(thread)
+            thread.start()
+
+    def _serve(self, connection: Connection) -> None:
+        try:
+            while not self._closed:
+                for update in connection.poll():
+                    with self._changed:
+                        self.dropped += len(self._waiting) == self._waiting.maxlen
+                        self._waiting.append(update)
+                        self._changed.notify()
+        except Exception as error:  # a thread must not die unseen, with its last values standing
+            with self._changed:
+                self._failure = error
+                self._changed.notify()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        for thread in self._threads:
+            thread.join()
+        for connection in self.connections.values():
+            connection.close()

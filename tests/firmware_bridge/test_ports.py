@@ -1,0 +1,116 @@
+import os
+import socket
+import threading
+import time
+from itertools import islice
+
+import pytest
+
+from ppg_bridge import SensorError, Sensors, identity
+from ppg_bridge.clock import Clock
+from ppg_bridge.identity import Identity, UsbDevice
+
+CH340, FTDI = (0x1A86, 0x7523), (0x0403, 0x6001)
+
+
+@pytest.fixture
+def usb(monkeypatch):
+    """What the system lists. No test can plug in a real adapter."""
+    devices = []
+    monkeypatch.setattr(identity, "usb_devices", lambda: list(devices))
+    return devices
+
+
+def test_a_device_is_followed_by_its_serial_number_to_another_port(usb):
+    usb[:] = [UsbDevice("/dev/ttyUSB0", FTDI, "A50285BI", "1-1")]
+    known = Identity("/dev/ttyUSB0")
+    usb[:] = [UsbDevice("/dev/ttyUSB0", FTDI, "A9XK41QZ", "1-1")]
+    with pytest.raises(SensorError, match="unplugged"):
+        known.find()
+    usb.append(UsbDevice("/dev/ttyUSB1", FTDI, "A50285BI", "1-4"))
+    assert known.find() == "/dev/ttyUSB1"
+
+
+@pytest.mark.parametrize("number", [None, "0001", "0123456789", "000000000000"])
+def test_without_a_number_of_its_own_a_device_is_known_by_its_socket(usb, number):
+    usb[:] = [UsbDevice("/dev/ttyUSB0", CH340, number, "1-1")]
+    known = Identity("/dev/ttyUSB0")
+    usb[:] = [UsbDevice("/dev/ttyUSB0", CH340, number, "1-2")]
+    with pytest.raises(SensorError, match="same socket"):
+        known.find()
+    usb.append(UsbDevice("/dev/ttyUSB1", CH340, number, "1-1"))
+    assert known.find() == "/dev/ttyUSB1"
+
+
+def test_a_bare_pty_is_not_reopened_since_its_name_is_reused():
+    with pytest.raises(SensorError, match="another sensor"):
+        Identity("/dev/pts/7").find()
+
+
+def test_a_busy_port_says_what_to_close(bench):
+    bench.plug("text")
+    bench.connect().open()
+    with Sensors(bench.link) as second, pytest.raises(SensorError, match=r"busy.*serial monitor"):
+        second.connections[str(bench.link)].open()
+
+
+def test_a_forbidden_port_says_which_group_to_join(bench):
+    bench.plug("text")
+    bench.link.chmod(0)
+    user = os.geteuid()
+    with Sensors(bench.sensor.port) as sensors:
+        os.seteuid(user or 65_534)  # nothing is forbidden to root
+        try:
+            with pytest.raises(SensorError, match=r"forbidden.*dialout"):
+                sensors.connections[bench.sensor.port].open()
+        finally:
+            os.seteuid(user)
+
+
+def test_an_idle_port_is_waited_on_and_not_polled(bench):
+    bench.wire = lambda data, _: b""
+    bench.plug("text")
+    connection, polls = bench.connect(), 0
+    while bench.time_s < 60:
+        connection.poll()
+        polls += 1
+    assert polls <= 125
+
+
+def test_a_socket_url_is_read_beside_a_port_that_is_missing(tmp_path):
+    def serve():
+        with server.accept()[0] as peer:
+            while not done.wait(0.02):
+                peer.sendall(b"512\n")
+
+    done = threading.Event()
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        thread = threading.Thread(target=serve)
+        thread.start()
+        url = f"socket://127.0.0.1:{server.getsockname()[1]}"
+        with Sensors({"near": url, "gone": tmp_path / "none"}) as sensors:
+            newest = {update.sensor_id: update for update in islice(sensors, 7)}
+            done.set()
+            thread.join()
+    assert (newest["near"].reading.status, newest["near"].problem) == ("warming_up", None)
+    assert newest["gone"].reading.status == "gap"
+    assert "does not exist" in str(newest["gone"].problem)
+
+
+def test_a_consumer_that_falls_behind_loses_the_oldest_updates(tmp_path):
+    class Hurried(Clock):
+        time_s = 0
+
+        def now_s(self):
+            return self.time_s
+
+        def sleep(self, duration_s):
+            self.time_s += duration_s
+            time.sleep(0.001)
+
+    with Sensors(tmp_path / "none", clock=Hurried()) as sensors:
+        next(sensors)
+        while sensors.dropped < 100:
+            time.sleep(0.01)
+        assert next(sensors).reading.time_s > 100
+    assert list(sensors) == []
