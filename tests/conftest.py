@@ -63,3 +63,19 @@ def tiny_training():
     mix = {"simulated": 4, "no_pulse": 1}
     config = replace(Config.read(SHIPPED), steps=40, clip_mix=mix, window_mix=mix)
     return Corpus({}, sequences), config
+
+
+@pytest.fixture
+def start(programs):
+    """Starts commands in the background, and kills whatever is left of them afterwards."""
+    processes = []
+
+    def run(name, *arguments, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+        processes.append(subprocess.Popen([programs / name, *map(str, arguments)], **options))
+        return processes[-1]
+
+    yield run
+    for process in processes:
+        with process:
+            process.kill()

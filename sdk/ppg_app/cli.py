@@ -1,20 +1,28 @@
 """The `ppg` command line."""
 
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from ppg_app import demo as demo_recording
-from ppg_app.analysis import Format, report
-from ppg_sdk import PpgError, Stream, command
+from ppg_app import live as live_sensor
+from ppg_app import simulation
+from ppg_app.analysis import Format, Progress, report, through_stream
+from ppg_bridge.decoders import PROTOCOLS
+from ppg_bridge.recording import Replay, is_recording
+from ppg_sdk import PpgError, Stream, command, find_pulse
+from ppg_sdk.arguments import number_between, one_of
 from ppg_sdk.errors import needs_extra
-from ppg_signals.files import RecordingError, open_recording
+from ppg_signals.files import RecordingError, Source, open_recording
 
 app = command.new_app("Vital signs from a photoplethysmogram (PPG).")
 
 FormatOption = Annotated[
-    Format, typer.Option("--format", help="A summary, or every reading as JSON lines or CSV.")
+    Format, typer.Option("--format", help="For people, or every reading as JSON lines or CSV.")
 ]
 PlotOption = Annotated[
     Path | None, typer.Option(metavar="FILE.png", help="Also draw the vital signs over time.")
@@ -26,39 +34,130 @@ PolarityOption = Annotated[
 ModelOption = Annotated[
     Path | None, typer.Option(metavar="FOLDER", help="A bundle in place of the shipped one.")
 ]
+FileRateOption = Annotated[
+    float | None, typer.Option(metavar="HZ", help="The sample rate, if the file lacks it.")
+]
+ColumnOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The PPG's column, by name or from 1.")
+]
+BaudOption = Annotated[int | None, typer.Option(help="In place of the usual baud rates.")]
+_PROTOCOL_HELP = f"One of {', '.join(PROTOCOLS)}."
+
+
+@contextmanager
+def _named(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except RecordingError as error:
+        raise PpgError(f"{file}: {error}") from error
+
+
+@contextmanager
+def _opened(file: Path, column: str | None, rate_hz: float | None) -> Iterator[Source]:
+    with _named(file):
+        with needs_extra("files", f"reading {file.name}"):
+            source = open_recording(file, column=column, rate_hz=rate_hz, find_pulse=find_pulse)
+        Stream(source.rate_hz, runtime="none")  # which refuses a rate that is out of range
+        command.note(f"Column {source.column!r} at {source.rate_hz:.5g} Hz, {source.rate_origin}.")
+        yield source
+
+
+@contextmanager
+def _until_stopped() -> Iterator[None]:
+    """Ctrl-C is how these commands end, and a service manager's signal means the same."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        yield
 
 
 @app.command()
 def analyze(
-    file: Annotated[Path, typer.Argument(help="A WFDB record, or CSV or other delimited text.")],
-    rate: Annotated[
-        float | None, typer.Option(metavar="HZ", help="The sample rate, if the file lacks it.")
-    ] = None,
-    column: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The PPG's column, by name or from 1.")
-    ] = None,
+    file: Annotated[
+        Path,
+        typer.Argument(help="Delimited text, WFDB, EDF, .npy, .mat, .vital or a --record file."),
+    ],
+    rate: FileRateOption = None,
+    column: ColumnOption = None,
     output: FormatOption = "table",
     plot: PlotOption = None,
     polarity: PolarityOption = "auto",
     model: ModelOption = None,
 ) -> None:
     """Analyse a saved recording."""
-    try:
-        with needs_extra("files", f"reading {file.name}"):
-            source = open_recording(file, column=column, rate_hz=rate)
+    if is_recording(file):
+        given = {"rate_hz": rate, "column": column, "polarity": polarity, "model": model}
+        replay = Replay(file, **{k: v for k, v in given.items() if v not in (None, "auto")})
+        steps = (Progress([u.reading], u, replay.share_read) for u in live_sensor.narrated(replay))
+        with _named(file):
+            report(file.name, steps, replay.settings.rhythm_classes, output, plot)
+        return
+    with _opened(file, column, rate) as source:
         stream = Stream(source.rate_hz, polarity=polarity, model=model)
-        command.note(f"Column {source.column!r} at {source.rate_hz:.5g} Hz, {source.rate_origin}.")
-        report(file.name, source, stream, output, plot)
-    except RecordingError as error:
-        raise PpgError(f"{file}: {error}") from error
+        report(file.name, through_stream(source, stream), stream.rhythm_classes, output, plot)
 
 
 @app.command()
 def demo(output: FormatOption = "table", plot: PlotOption = None) -> None:
     """Analyse a simulated recording: sinus rhythm, then AF, then no finger."""
     source = demo_recording.source()
+    stream = Stream(source.rate_hz)
     command.note(demo_recording.DESCRIPTION)
-    report("Simulated recording", source, Stream(source.rate_hz), output, plot)
+    report(
+        "Simulated recording", through_stream(source, stream), stream.rhythm_classes, output, plot
+    )
+
+
+@app.command()
+def live(
+    port: Annotated[
+        str | None, typer.Argument(help="A serial port or a pyserial URL. Leave out to list ports.")
+    ] = None,
+    protocol: Annotated[str | None, typer.Option(metavar="NAME", help=_PROTOCOL_HELP)] = None,
+    baud: BaudOption = None,
+    rate: Annotated[
+        float | None, typer.Option(metavar="HZ", help="Stop if the measured rate is not this.")
+    ] = None,
+    column: ColumnOption = None,
+    output: FormatOption = "table",
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also save, for `ppg analyze` to replay.")
+    ] = None,
+    polarity: PolarityOption = "auto",
+    model: ModelOption = None,
+) -> None:
+    """Read a sensor. Its baud rate, protocol, sample rate and polarity are found for you."""
+    if port is None:
+        live_sensor.show_ports()
+        return
+    settings = {"protocol": protocol, "baud": baud, "rate_hz": rate, "column": column}
+    with _until_stopped():
+        live_sensor.watch(port, output, record, **settings, polarity=polarity, model=model)
+
+
+@app.command()
+def simulate(
+    file: Annotated[Path | None, typer.Argument(help="Play this in place of a rhythm.")] = None,
+    protocol: Annotated[str, typer.Option(metavar="NAME", help=_PROTOCOL_HELP)] = "text",
+    rhythm: Annotated[simulation.Rhythm, typer.Option(help="With no file.")] = "sinus",
+    heart_rate: Annotated[float, typer.Option(metavar="BPM", min=20, max=250)] = 72,
+    rate: FileRateOption = None,
+    column: ColumnOption = None,
+    send_rate: Annotated[
+        float | None, typer.Option(metavar="HZ", help="In place of the protocol's rate, or 100.")
+    ] = None,
+    baud: BaudOption = None,
+    link: Annotated[Path | None, typer.Option(help="Also give the port this name.")] = None,
+) -> None:
+    """Be a sensor on a pty, and print its port."""
+    usual_hz = PROTOCOLS[one_of("--protocol", protocol, *PROTOCOLS)].rate_hz or 100
+    rate_hz = number_between("--send-rate", usual_hz if send_rate is None else send_rate, 1, 2000)
+    with _until_stopped():
+        if file is None:
+            pieces = simulation.endless(rhythm, heart_rate, rate_hz)
+            simulation.play(pieces, protocol, rate_hz, baud, link)
+        else:
+            with _opened(file, column, rate) as source:
+                simulation.play(simulation.at_rate(source, rate_hz), protocol, rate_hz, baud, link)
 
 
 def main() -> None:

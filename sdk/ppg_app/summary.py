@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ppg_bridge import Update
 from ppg_sdk import Reading, Status, Stream
 
 _VITALS = ("heart_rate_bpm", "respiratory_rate_bpm", "sdnn_ms", "rmssd_ms", "pnn50_percent")
@@ -33,8 +34,8 @@ class Summary:
         self._values: defaultdict[str, Counter[float]] = defaultdict(Counter)
         self._qualities = deque([0.0] * 10, maxlen=10)
 
-    def add(self, readings: Sequence[Reading], stream: Stream) -> None:
-        """Take the readings that `stream` has just returned."""
+    def add(self, readings: Sequence[Reading], stream: Stream | Update) -> None:
+        """Take the readings that `stream` has just returned, or an update's own."""
         for reading in readings:
             self._count(reading)
             if self.seconds % self.stride_s == 0:

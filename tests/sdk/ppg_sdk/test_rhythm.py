@@ -27,13 +27,20 @@ def test_a_label_is_easier_to_keep_than_to_earn():
     [
         (140, 1, "sinus_tachycardia"),
         (175, 1, None),
-        (140, 1.8, "svt"),
+        (140, 1.6, "svt"),
         (210, 1, "svt"),
         (80, 2, None),
     ],
 )
 def test_a_regular_tachycardia_needs_evidence_beyond_the_network(rate_bpm, jump, expected):
     assert label(RhythmLabeller(MANIFEST), "svt", 0.95, rate_bpm, jump) == expected
+
+
+@pytest.mark.parametrize(("before_bpm", "expected"), [(75, "svt"), (140, "sinus_tachycardia")])
+def test_a_doubling_counts_only_if_the_rate_really_was_lower(before_bpm, expected):
+    labeller = RhythmLabeller(MANIFEST)
+    label(labeller, "sinus", 0.99, before_bpm)
+    assert label(labeller, "svt", 0.95, 150, jump=2) == expected
 
 
 def test_glimpses_of_a_pulse_earn_no_abnormal_label():
