@@ -7,7 +7,7 @@ from ppg_bridge.clock import Clock
 from ppg_bridge.errors import SensorError
 from ppg_bridge.identity import Identity
 from ppg_bridge.port import Port
-from ppg_bridge.recording import Recorder
+from ppg_bridge.recording import Recorder, RecorderError
 from ppg_bridge.session import Event, Session
 from ppg_bridge.settings import Settings
 from ppg_bridge.update import Update
@@ -56,7 +56,12 @@ class Connection:
             round(self._clock.now_s() - self._start_s, 4), round(self._clock.utc_s(), 4), data
         )
         if self._recorder:
-            self._recorder.add(event)
+            try:
+                self._recorder.add(event)
+            except RecorderError:  # said once; the readings go on
+                self._recorder.close()
+                self._recorder = None
+                raise
         updates = self.session.receive(event)
         return (
             [replace(each, problem=self._problem) for each in updates] if self._problem else updates

@@ -91,6 +91,7 @@ class Detection:
             self._listen(next(self._rotation), now_s)
         elif not heard and waited_s >= _QUIET_DWELL_S:
             self._listen(next(self._quiet_rotation), now_s)
+            self._rotation = cycle(self._lines)  # a board that wakes late starts the search afresh
         elif heard and waited_s >= _WORDS_DWELL_S:
             self._listen(next(self._rotation), now_s)
         return None

@@ -105,4 +105,5 @@ def delivery_jitter_s(arrivals: list[tuple[float, int]], rate_hz: float) -> floa
         for i, (time_s, _) in enumerate(lateness)
     ]
     rises = sorted(after - before for before, after in pairwise(least))
-    return max(rises[-3], 0) if len(rises) >= 3 else 0  # the largest two may be losses
+    # Jitter moves arrivals both ways. Losses only make them later, and a backlog only earlier.
+    return max(min(rises[-2], -rises[1]), 0) if len(rises) >= 3 else 0

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from ppg_bridge.clock import Clock
 from ppg_bridge.connection import Connection
+from ppg_bridge.recording import RecorderError
 from ppg_bridge.settings import Settings
 from ppg_bridge.update import Update
 from ppg_sdk import SettingError
@@ -39,13 +40,9 @@ class Sensors:
             names = [ports] if isinstance(ports, str | os.PathLike) else ports
             ports = {os.fspath(name): name for name in names}
         if not isinstance(record, Mapping):
-            record = (
-                {}
-                if record is None
-                else {next(iter(ports), ""): record}
-                if len(ports) == 1
-                else {"": record}
-            )
+            record = {} if record is None else dict.fromkeys(ports, record)
+        if len({Path(file) for file in record.values()}) < len(record):
+            raise SettingError("each sensor needs a recording of its own: map the ids to files")
         if not ports or not record.keys() <= ports.keys():
             raise SettingError("name at least one port, and a recording only for a sensor's id")
         shared, clock = Settings(**settings), clock or Clock()
@@ -56,7 +53,8 @@ class Sensors:
         self.dropped = 0
         """Updates that were too old to keep, because they were not taken for 30 s."""
         self._record = record
-        self._waiting: deque[Update] = deque(maxlen=_BACKLOG_S * len(ports))
+        self._capacity = _BACKLOG_S * len(ports)
+        self._waiting: deque[Update] = deque(maxlen=self._capacity)
         self._changed = threading.Condition()
         self._failure: Exception | None = None
         self._closed = False
@@ -72,17 +70,16 @@ class Sensors:
         return self
 
     def __next__(self) -> Update:
-        """Raises RecorderError if a recording cannot go on, and only then."""
+        """Raises RecorderError once if a recording stops. The updates go on after it."""
         if not self._threads and not self._closed:
             self._start()
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._failure or self._closed)
             if self._closed:
                 raise StopIteration
-            if self._waiting:
+            if self._failure is None:
                 return self._waiting.popleft()
             failure, self._failure = self._failure, None
-        assert failure is not None
         raise failure
 
     def _start(self) -> None:
@@ -96,17 +93,19 @@ class Sensors:
             thread.start()
 
     def _serve(self, connection: Connection) -> None:
-        try:
-            while not self._closed:
-                for update in connection.poll():
-                    with self._changed:
-                        self.dropped += len(self._waiting) == self._waiting.maxlen
-                        self._waiting.append(update)
-                        self._changed.notify()
-        except Exception as error:  # a thread must not die unseen, with its last values standing
+        while not self._closed:
+            try:
+                updates, failure = connection.poll(), None
+            except Exception as error:  # a thread must not die unseen, its last values standing
+                updates, failure = [], error
             with self._changed:
-                self._failure = error
-                self._changed.notify()
+                self._failure = self._failure or failure
+                self.dropped += max(0, len(self._waiting) + len(updates) - self._capacity)
+                self._waiting += updates
+                if updates or failure:
+                    self._changed.notify()
+            if failure and not isinstance(failure, RecorderError):
+                return
 
     def close(self) -> None:
         with self._changed:

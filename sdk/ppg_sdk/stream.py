@@ -115,7 +115,7 @@ class Stream:
         NaN and infinity are missing samples.
         """
         readings: list[Reading] = []
-        if isinstance(samples, float):
+        if isinstance(samples, float) or (type(samples) is int and abs(samples) < 1e18):
             if self._core.push_one(samples):
                 self._end_second(readings)
         else:

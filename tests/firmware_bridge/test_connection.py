@@ -83,6 +83,22 @@ def test_a_board_that_restarts_with_a_banner_and_a_backlog(bench):
     assert_right(bench.run(20))
 
 
+@pytest.mark.parametrize("boot_s", [1, 3.5, 5])
+def test_a_board_that_boots_slowly(bench, boot_s):
+    bench.wire = lambda data, time_s: data * (time_s > boot_s)
+    bench.plug("text")
+    assert len(rates(bench.run(boot_s + 11)))
+
+
+@pytest.mark.parametrize("losses", [[(3, 0.1)], [(4, 1)], [(2, 0.3), (4, 0.3), (6, 0.3)], [(2, 2)]])
+def test_losses_while_the_rate_is_measured_do_not_bend_it(bench, losses):
+    bench.wire = lambda data, t: b"" if any(0 < t - at <= span for at, span in losses) else data
+    bench.plug("text")
+    updates = bench.run(30)
+    assert_right(updates, given=0.4)
+    assert updates[-1].link.rate_hz == pytest.approx(100, rel=0.005)
+
+
 def test_the_field_with_the_pulse_is_chosen_once_there_is_one(bench):
     noise = Random(0)
     bench.wire = retext(

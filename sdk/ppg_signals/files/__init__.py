@@ -29,6 +29,10 @@ def _reader(path: Path) -> Reader:
     header = path.with_suffix(".hea") if path.suffix == ".dat" else Path(f"{path}.hea")
     if header.is_file() and (path.suffix == ".dat" or not path.is_file()):
         path = header
+    if path.exists() and not path.is_file():  # a pipe cannot be read twice
+        raise RecordingError(
+            "it is not a plain file: name a saved one, or use `ppg live` for a port"
+        )
     if read := _READERS.get(path.suffix.lower()):
         return read(path)
     return ColumnReader(DelimitedText(path))

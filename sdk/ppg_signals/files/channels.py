@@ -59,7 +59,10 @@ def _start(source: Source) -> Floats:
 
 def _by_pulse(sources: Mapping[int, Source], find_pulse: PulseFinder) -> int | None:
     """Of several with a pulse, the clearest, if they are one sensor's lights on one person."""
-    found = {place: find_pulse(_start(each), each.rate_hz) for place, each in sources.items()}
+    found = {}
+    for place, source in sources.items():
+        if 20 <= source.rate_hz <= 1000:  # what a stream takes
+            found[place] = find_pulse(_start(source), source.rate_hz)
     found = {place: pulse for place, pulse in found.items() if pulse[0] >= _HOLDS_A_PULSE}
     names = {tuple(words(sources[place].column)) for place in found}
     one_sensor = all(names) and (len(names) == 1 or all(map(_LIGHTS.intersection, names)))

@@ -83,7 +83,7 @@ class ColumnReader:
         self._table, self._columns = table, table.columns
         self.names = [column.name for column in self._columns]
         numbers = [p for p, column in enumerate(self._columns) if np.isfinite(column.head).any()]
-        self._rising = [p for p in numbers if len(numbers) > 1 and _only_rises(self._columns[p])]
+        self._rising = [place for place in numbers if _only_rises(self._columns[place])]
         self.signals = [place for place in numbers if place not in self._rising]
 
     def _clocks(self, place: int) -> Iterator[_Clock]:

@@ -18,6 +18,7 @@ Row = list[str]
 Splitter = Callable[[Iterable[str]], Iterator[Row]]
 
 _LONGEST_LINE = 100_000
+_MOST_COLUMNS = 500
 _HEAD_LINES = 400
 _UNIT = re.compile(r"\W*(s|secs?|seconds|[mnuµ]s|[mu]?v|a\.?u|nu|counts?|raw|hh:mm:ss\S*)\W*", re.I)
 _LOGGED = re.compile(r"\s*(?:\[([^]]*\d:\d[^]]*)\]|(\S*\d:\d\S*) ->)\s*")
@@ -129,6 +130,11 @@ class Table:
 
         rows, typical = list(self._split(lines)), list(filter(None, self._split(body)))
         width = Counter(map(len, typical)).most_common(1)[0][0]
+        if width > _MOST_COLUMNS:
+            raise RecordingError(
+                f"it has {width:,} columns, and {_MOST_COLUMNS} is the limit: "
+                "put one sample on each line"
+            )
         columns = [
             [r[i] for r in typical if i < len(r) and not is_missing(r[i])] for i in range(width)
         ]

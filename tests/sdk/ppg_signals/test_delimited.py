@@ -1,5 +1,6 @@
 """A file as people really save it reads the same as a clean one, or is refused with the cause."""
 
+import os
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -119,6 +120,7 @@ def test_a_column_is_chosen_by_name_in_any_case_or_by_position(read, column):
         (CLEAN.replace("ppg", "ECG"), {}, "--column: ECG"),
         (BARE.replace(".", ","), {"rate_hz": 50}, "one number or two"),
         (CLEAN + "9000000,1\n", {}, "jumps by 104 days"),
+        ("1," * 2000, {}, "2,001 columns"),
         ("1," * 100_000, {}, "one sample on each line"),
     ],
     ids=lambda value: value[:12] if isinstance(value, str) else "",
@@ -126,3 +128,9 @@ def test_a_column_is_chosen_by_name_in_any_case_or_by_position(read, column):
 def test_what_is_unclear_is_refused_with_the_cause(read, text, options, cause):
     with pytest.raises(RecordingError, match=cause):
         read(text, **options)
+
+
+def test_a_pipe_is_refused(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(RecordingError, match="not a plain file"):
+        open_recording(tmp_path / "pipe")
