@@ -52,7 +52,7 @@ def command(programs):
 @pytest.fixture(scope="session")
 def tiny_training():
     """A corpus and a config that need no recordings."""
-    from ppg_training.config import SHIPPED, Config
+    from ppg_training.config import SHIPPED, Config, read
     from ppg_training.examples.batches import Corpus
 
     rng = np.random.default_rng(0)
@@ -61,7 +61,7 @@ def tiny_training():
         "af": [rhythms.fibrillation(90, 90, rng)],
     }
     mix = {"simulated": 4, "no_pulse": 1}
-    config = replace(Config.read(SHIPPED), steps=40, clip_mix=mix, window_mix=mix)
+    config = replace(read(Config, SHIPPED), steps=40, clip_mix=mix, window_mix=mix)
     return Corpus({}, sequences), config
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ppg_training import datasets
-from ppg_training.config import SHIPPED, Config
+from ppg_training.config import SHIPPED, Config, read
 from ppg_training.datasets import beat_annotations, ppg_bp
 from ppg_training.datasets.wfdb_record import WfdbRecord
 from ppg_training.errors import DataError
@@ -72,7 +72,7 @@ def test_screened_breaths_agree_with_the_annotated_ones(data):
 
 def test_real_recordings_make_finite_batches_with_every_label(data, tmp_path):
     (tmp_path / "mitdb").symlink_to(data / "beat_annotations" / "mitdb")
-    config = Config.read(SHIPPED)
+    config = read(Config, SHIPPED)
     names = {*config.clip_mix, *config.window_mix} & datasets.READERS.keys()
     corpus = Corpus({n: first_record(data, n) for n in names}, beat_annotations.read_all(tmp_path))
     groups = [group for step in range(10) for group in Batches(corpus, config)[step]]

@@ -43,4 +43,4 @@ def test_a_missing_checkpoint_names_the_command_that_makes_one(command, tmp_path
     done = command(
         "ppg-export", "bundle", tmp_path, "--data", tmp_path, "--out", tmp_path, status=2
     )
-    assert "ppg-train student" in done.stderr
+    assert "`ppg-train` makes one" in done.stderr

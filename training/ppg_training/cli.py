@@ -7,9 +7,9 @@ import typer
 
 from ppg_sdk import command
 from ppg_sdk.errors import needs_extra
-from ppg_training.config import SHIPPED, Config
+from ppg_training.config import PAPER, SHIPPED, Config, read
 
-app = command.new_app("Train the student network, and measure a bundle's accuracy.")
+app = command.new_app("Train the student, measure a bundle's accuracy, or run the benchmark.")
 
 DataOption = Annotated[
     Path,
@@ -29,7 +29,7 @@ def student(
         from ppg_training.examples.batches import Corpus
         from ppg_training.training import train
 
-    settings = Config.read(config)
+    settings = read(Config, config)
     command.note("Reading the recordings.")
     corpus = Corpus.load(data, settings)
     with command.progress_bar() as progress:
@@ -62,6 +62,29 @@ def evaluate(
         progress.add_task(f"Evaluating on the {split} split", total=None)
         figures = list(evaluation.evaluate(evaluation.Trial(data, split, model)))
     print(f"Accuracy on the {split} split\n\n{markdown(figures)}")
+
+
+@app.command()
+def benchmark(
+    data: DataOption,
+    out: Annotated[Path, typer.Option(help="For the cache, the runs and the report.")],
+    config: Annotated[Path, typer.Option(show_default="the paper's protocol")] = PAPER,
+    liu: Annotated[
+        Path | None, typer.Option(exists=True, help="liu2022's folder, for external validation.")
+    ] = None,
+    quick: Annotated[bool, typer.Option("--quick", help="Train for only a few steps.")] = False,
+    prepare_only: Annotated[
+        bool, typer.Option("--prepare-only", help="Only fill the cache.")
+    ] = False,
+    workers: Annotated[int, typer.Option(min=0, help="Processes that load segments.")] = 1,
+) -> None:
+    """Run the MIMIC-III-Ext-PPG benchmark. Run it again to resume."""
+    with needs_extra("train", "the benchmark"):
+        from ppg_training.benchmark.experiment import Protocol
+        from ppg_training.benchmark.run import run
+
+    protocol = read(Protocol, config)
+    run(data, out, protocol.quickened() if quick else protocol, liu, workers, prepare_only)
 
 
 def main() -> None:

@@ -1,12 +1,14 @@
-"""An experiment, as a TOML file. configs/student.toml explains each key."""
+"""An experiment is a TOML file. Those in configs/ explain each key."""
 
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from ppg_training.errors import DataError
 
 SHIPPED = Path(__file__).parent / "configs" / "student.toml"
+PAPER = SHIPPED.with_name("benchmark.toml")
 
 
 @dataclass(frozen=True)
@@ -21,9 +23,12 @@ class Config:
     window_mix: dict[str, int]
     loss_weights: dict[str, float]
 
-    @classmethod
-    def read(cls, path: Path) -> "Config":
-        try:
-            return cls(**tomllib.loads(path.read_text(encoding="utf-8-sig")))
-        except (OSError, ValueError, TypeError) as error:
-            raise DataError(f"cannot use the config {path}: {error}") from error
+
+_Kind = TypeVar("_Kind")
+
+
+def read(kind: type[_Kind], path: Path) -> _Kind:
+    try:
+        return kind(**tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except (OSError, ValueError, TypeError) as error:
+        raise DataError(f"cannot use the config {path}: {error}") from error

@@ -1,0 +1,1 @@
+"""The MIMIC-III-Ext-PPG benchmark, on that dataset or on any other."""

@@ -1,0 +1,75 @@
+"""MIMIC-III-Ext-PPG, or any folder laid out like it: `metadata.csv` and a WFDB record a segment."""
+
+import csv
+import math
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from ppg_signals.arrays import Floats
+from ppg_training.benchmark.segments import Labels, Record, preprocess, split_of_fold
+from ppg_training.benchmark.subgroups import ethnicity_group
+from ppg_training.benchmark.tasks import RHYTHM_NAMES
+from ppg_training.datasets.wfdb_record import WfdbRecord
+from ppg_training.errors import DataError
+
+METADATA = "metadata.csv"
+
+_VALUES = "median_30s_hr", "median_30s_rr", "median_30s_sbp", "median_30s_dbp"
+_REQUIRED = "folder_path", "subject_id", "strat_fold", "event_rhythm", *_VALUES
+
+
+def _number(row: dict[str, str], column: str) -> float:
+    cell = row.get(column, "")
+    try:
+        return math.nan if cell.casefold() in ("", "na", "n/a", "none") else float(cell)
+    except ValueError:
+        raise ValueError(f"{column} is {cell!r}, not a number with a decimal point") from None
+
+
+def _labels(row: dict[str, str]) -> Labels:
+    if (rhythm := row["event_rhythm"].upper()) not in RHYTHM_NAMES:
+        raise ValueError(f"{rhythm!r} is no rhythm; those are {', '.join(RHYTHM_NAMES[1:])}")
+    if (fold := _number(row, "strat_fold")) not in range(10) or not row["subject_id"]:
+        raise ValueError("it needs a subject_id, and a strat_fold from 0 to 9")
+    heart_rate, respiratory_rate, systolic, diastolic = (_number(row, name) for name in _VALUES)
+    height_m = _number(row, "height") / 100 or math.nan
+    return Labels(
+        row["subject_id"],
+        split_of_fold(int(fold)),
+        rhythm,
+        heart_rate,
+        respiratory_rate,
+        systolic,
+        diastolic,
+        _number(row, "weight") / height_m**2,
+        row.get("gender", "")[:1].upper(),
+        ethnicity_group(row.get("ethnicity", "")),
+    )
+
+
+def _read(path: Path, labels: Labels) -> Iterator[tuple[Floats, Labels]]:
+    record = WfdbRecord(path)
+    yield preprocess(record.require("PLETH", "PPG"), record.rate_hz), labels
+
+
+def records(folder: Path) -> Iterator[Record]:
+    """Reads the metadata a row at a time."""
+    with (folder / METADATA).open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        rows = csv.reader(file)
+        header = [name.strip().casefold() for name in next(rows, [])]
+        if missing := [name for name in _REQUIRED if name not in header]:
+            raise DataError(
+                f"the first line of {file.name} must name, between commas: {', '.join(missing)}"
+            )
+        for cells in filter(any, rows):
+            try:
+                if len(cells) < len(header):
+                    raise ValueError(f"it has {len(cells)} cells, and the header has {len(header)}")
+                row = dict(zip(header, map(str.strip, cells), strict=False))
+                labels = _labels(row)
+            except ValueError as error:
+                raise DataError(f"{file.name}, line {rows.line_num}: {error}") from error
+            yield Record(
+                row["folder_path"], labels, partial(_read, folder / row["folder_path"], labels)
+            )
