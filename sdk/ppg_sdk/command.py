@@ -64,6 +64,7 @@ def run(app: typer.Typer) -> NoReturn:
         # What is still buffered for a closed pipe or a full disk must not fail again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):
-            _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+            file = error.filename2 or error.filename
+            _fail(f"{file}: {error.strerror}" if file else str(error))
         status = 0
     sys.exit(status)

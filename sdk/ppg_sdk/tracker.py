@@ -12,7 +12,7 @@ from ppg_sdk.reading import Status
 SLOWEST_BPM, FASTEST_BPM = 20, 250
 
 _LONGEST_PAUSE_S = 3.4  # just over one beat at the slowest rate
-_PUREST_PULSE = 0.007  # a smaller share of overtones is a sine, such as aliased hum
+_PUREST_PULSE = 0.012  # a smaller share of overtones is a sine, such as aliased hum
 _FEWEST_LEVELS = 2.5  # a toggling last bit spans one level of the converter
 _SHORTEST_COVER_S = 4.0  # of whole beat intervals behind a heart rate
 _SETTLING_S = 2  # at the start of a replay, when the judge has seen too little
@@ -26,6 +26,8 @@ class Tracker:
         self._core, self._judge, self._wanted_sign = core, judge, sign
         self._pulse = 0.0
         self._gap_s = self._sensor_off_s = 0  # when each was last seen
+        self._sightings = 0  # of a pulse, one bit for each of the last five seconds
+        self._pulseless_s = 0
         self._found_s: list[float] = []
         self._newest_beat_s = 0.0
         self.sign = 0
@@ -55,6 +57,10 @@ class Tracker:
         elif not gap and now_s - self._sensor_off_s >= _core.ACQUIRE_S:
             self._search()
 
+        self._sightings = (self._sightings << 1 | (self._pulse >= 0.5)) & 0x1F
+        # A doubt among sightings is no absence: loud noise leaves the detector deaf for a while.
+        if self.analysed and self._pulse < 0.5 and self._sightings.bit_count() < 3:
+            self._pulseless_s = now_s
         if sensor_off or gap:
             self.status, self.quality = Status.SENSOR_OFF if sensor_off else Status.GAP, 0.0
         elif self.usable & 1 and self._has_rate():
@@ -95,7 +101,10 @@ class Tracker:
         self._judge.restart()
         qualities: list[float] = []
         while self._core.step():
-            self._analyse(settling=len(qualities) < _SETTLING_S)
+            # A replay starts cold, and can take hum for a pulse that was refused when it was new.
+            time_s = self._core.seconds - _core.ACQUIRE_S + len(qualities) + 1
+            refused = time_s <= self._pulseless_s and time_s < self._core.seconds
+            self._analyse(settling=len(qualities) < _SETTLING_S, refused=refused)
             qualities.append(self.quality)
             settled = self.usable & 1 and self._core.correlation >= _SETTLED
             if len(qualities) == _SETTLING_S + 1 and not settled:
@@ -109,18 +118,18 @@ class Tracker:
         else:
             self._unlock()
 
-    def _analyse(self, settling: bool = False) -> None:
+    def _analyse(self, settling: bool = False, refused: bool = False) -> None:
         core = self._core
         usable = (self.usable << 1 | 1) & FULL_WINDOW
         core.summarize(usable)
         self.analysed = True
         self._pulse, self.quality = self._judge.judge(usable)
-        if self._cannot_be_a_pulse():
+        if refused or self._cannot_be_a_pulse():
             self._pulse = self.quality = 0.0
         if core.step_has_gap:
             self.usable = usable & ~1
             self._judge.discard(0)
-        elif settling or self.quality >= self._judge.usable_from:
+        elif (settling and not refused) or self.quality >= self._judge.usable_from:
             self.usable = usable
             self._found_s += core.beat_times_s
         else:  # a fault is often plain only a second after it began

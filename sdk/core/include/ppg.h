@@ -64,7 +64,7 @@ size_t ppg_size(void);
 ppg_core *ppg_init(void *memory, size_t bytes, double rate_hz);
 
 /* Takes samples up to the end of the current second and returns how many it took.
- * NaN and infinity are missing samples. */
+ * NaN, infinity and anything beyond 1e32 are missing samples. */
 size_t ppg_push(ppg_core *core, const double *samples, size_t count);
 
 /* Whole seconds of input so far, and whether the newest had a hole too long to bridge. */

@@ -8,7 +8,7 @@
 #define HALF_KERNEL_S ((float)PPG_RESAMPLER_DELAY / PPG_RATE_HZ)
 #define CUTOFF_HZ 12.0f    /* passes the pulse band and is 70 dB down by the output's Nyquist */
 #define BRIDGE_S 0.1       /* shorter than an upstroke, so a straight line cannot hide a beat */
-#define LARGEST_CHANGE 1e32 /* sums over a whole ring stay finite in a float */
+#define LARGEST_SAMPLE 1e32 /* sums over a whole ring stay finite in a float */
 
 /* Computed afresh from the counts, so no error builds up over months. */
 static double next_output_in_inputs(const ppg_resampler *resampler)
@@ -47,7 +47,7 @@ void ppg_resampler_push(ppg_resampler *resampler, double sample)
 {
     resampler->inputs++;
     ppg_ring_push(&resampler->differences, 0);
-    if (!isfinite(sample)) {
+    if (!(fabs(sample) < LARGEST_SAMPLE)) {
         if (!in_gap(resampler)) resampler->hole++;
         if (in_gap(resampler)) {
             resampler->blind = PPG_RESAMPLER_DELAY + 1;
@@ -56,9 +56,7 @@ void ppg_resampler_push(ppg_resampler *resampler, double sample)
         return;
     }
     if (resampler->started && !in_gap(resampler)) {
-        const double exact = sample - resampler->last_sample;
-        const float change =
-            (float)(fabs(exact) < LARGEST_CHANGE ? exact : copysign(LARGEST_CHANGE, exact));
+        const float change = (float)(sample - resampler->last_sample);
         for (int age = 0; age <= resampler->hole; age++)
             ppg_ring_set(&resampler->differences, age, change / (float)(resampler->hole + 1));
         resampler->moved += change;

@@ -98,3 +98,17 @@ def test_nothing_from_before_a_sensor_came_off_is_reported_after():
     after = stream.push(simulate("sinus", 15, 100, heart_rate_bpm=110))
     assert min(r.heart_rate_bpm for r in after if r.status == "ok") > 105
     assert {reading.rmssd_ms for reading in after} == {None}
+
+
+@pytest.mark.parametrize("gain", [1e-300, 1e-40, 1e36, 1e300])
+def test_a_pulse_too_large_or_small_for_the_core_is_withheld(gain):
+    assert all(map(is_empty, analyze(gain * (PULSE + 2), 100)))
+
+
+@pytest.mark.parametrize("hum_bpm", [45, 130, 170, 200])
+@pytest.mark.parametrize("size", [0.2, 0.6])
+def test_what_came_before_a_pulse_is_not_in_its_first_heart_rate(hum_bpm, size):
+    hum = size * np.sin(2 * np.pi * hum_bpm / 60 * np.arange(2030) / 100)
+    readings = analyze(np.r_[hum + PULSE[0], PULSE[:1500]], 100)
+    given = [reading.heart_rate_bpm for reading in readings if reading.heart_rate_bpm]
+    assert given == pytest.approx([72] * max(len(given), 3), abs=4)
