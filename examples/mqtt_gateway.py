@@ -7,7 +7,6 @@ import argparse
 import json
 import os
 import re
-import resource
 import signal
 import socket
 import sys
@@ -70,11 +69,7 @@ def connect(arguments: argparse.Namespace, status_topic: str) -> mqtt.Client:
 
 def main() -> None:
     arguments = parse_arguments()
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 16_384), most_files))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # The client watches its socket with select(), so it must open before the ports take the low
-    # descriptors. A reconnection gets the same one back.
     client = connect(arguments, f"ppg/{arguments.name}/status")
     versions = {"schema_version": SCHEMA_VERSION, "bundle_id": Stream(100).bundle_id}
 

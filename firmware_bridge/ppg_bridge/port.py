@@ -18,7 +18,7 @@ _ADVICE = {
     errno.EACCES: "is forbidden: run `sudo usermod -aG dialout $USER`, then log in again",
     errno.EBUSY: _BUSY,
     errno.EAGAIN: _BUSY,
-    errno.EMFILE: "cannot be opened, as too many files are: raise `ulimit -n` to 6 a port",
+    errno.EMFILE: "cannot be opened, as too many files are: raise `ulimit -n`",
 }
 
 
@@ -40,7 +40,16 @@ class Port:
         if os.name == "posix":
             with suppress(OSError):  # some URLs have no descriptor
                 self._descriptor = self._serial.fileno()
+        if self._descriptor is not None:
+            self._drop_cancel_pipes()
         self._set_parity()
+
+    def _drop_cancel_pipes(self) -> None:
+        """pyserial keeps four descriptors a port for calls that are never made here. With 200
+        ports they would pass the usual limit of 1,024, and break select() for the whole program."""
+        for name in [name for name in vars(self._serial) if name.startswith("pipe_abort_")]:
+            os.close(getattr(self._serial, name))
+            setattr(self._serial, name, -1)
 
     def _set_parity(self) -> None:
         # A pty has no parity to set, and says so; and a sensor is readable without it.

@@ -2,7 +2,6 @@
 
 import json
 import os
-import resource
 import shutil
 import signal
 import socket
@@ -40,8 +39,6 @@ def ward():
             for sensor in sensors.values():
                 sensor.send(sensor.due(time.monotonic() - start_s))
 
-    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (max(limits[0], 1024), limits[1]))
     waves = {
         bpm: simulate("sinus", 400, 100, heart_rate_bpm=bpm) for bpm in set(RATES_BPM.values())
     }
@@ -91,9 +88,10 @@ def test_no_bad_port_or_broker_stalls_any_sensor(start, root, ward, tmp_path):
     (tmp_path / "broker.conf").write_text(
         f"listener {port} 127.0.0.1\nallow_anonymous true\nlog_dest none\n"
     )
-    broker = start(MOSQUITTO, "-c", tmp_path / "broker.conf")
     arguments = [*ward, f"broken={tmp_path / 'none'}", "--host", "127.0.0.1", "--port", port]
     gateway = start("python", root / "examples" / "mqtt_gateway.py", *arguments, "--name", "ward")
+    assert "No broker" in gateway.stderr.readline()
+    broker = start(MOSQUITTO, "-c", tmp_path / "broker.conf")
 
     with ExitStack() as cleanup:
         listener, began = Listener(port, cleanup), datetime.now(UTC)

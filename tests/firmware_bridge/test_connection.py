@@ -2,6 +2,7 @@
 
 import json
 import os
+from base64 import b64encode
 from itertools import groupby
 from random import Random
 
@@ -290,3 +291,17 @@ def test_a_recording_is_never_overwritten_and_a_newer_one_is_refused(bench, tmp_
         bench.connect().record(file)
     with pytest.raises(RecorderError, match="format version 2"):
         Replay(file)
+
+
+def test_a_recording_in_format_1_still_opens(tmp_path):
+    """Written out here and not by the recorder, so that a change to the format cannot pass."""
+    lines = [
+        '{"format":"ppg-recording","version":1,"sensor_id":"bed","protocol":null,"baud":null,'
+        '"rate_hz":null,"column":null,"polarity":"auto"}',
+        "[0.0,1800000000.0,null]",
+    ]
+    for i, values in enumerate(simulate("sinus", 20, 50).reshape(-1, 5), 1):
+        data = b64encode(b"".join(b"%d\n" % (500 + 200 * value) for value in values)).decode()
+        lines.append(f'[{i / 10},{1.8e9 + i / 10},"{data}"]')
+    (tmp_path / "old.ppg").write_text("\n".join(lines))
+    assert_right(list(Replay(tmp_path / "old.ppg"))[10:], given=1)

@@ -4,6 +4,7 @@ import threading
 import time
 from itertools import islice
 
+import psutil
 import pytest
 
 from ppg_bridge import SensorError, Sensors, identity
@@ -114,3 +115,13 @@ def test_a_consumer_that_falls_behind_loses_the_oldest_updates(tmp_path):
             time.sleep(0.01)
         assert next(sensors).reading.time_s > 100
     assert list(sensors) == []
+
+
+def test_an_open_port_takes_one_descriptor_and_gives_it_back(bench):
+    bench.plug("text")
+    process = psutil.Process()
+    before = process.num_fds()
+    bench.connect().open()
+    assert process.num_fds() == before + 1
+    bench.connection.close()
+    assert process.num_fds() == before
