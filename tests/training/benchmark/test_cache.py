@@ -31,6 +31,15 @@ def test_a_stopped_run_resumes_and_gives_the_same_segments(make_tree, tmp_path, 
     assert found.labels["bmi"][0] == pytest.approx(70 / 1.7**2)
 
 
+def test_metadata_saved_by_a_spreadsheet_reads_the_same(make_tree, tmp_path):
+    tree = make_tree(tmp_path / "data", 1, lambda rows: rows[0].update(median_30s_hr=60.5))
+    expected = prepared(tree, tmp_path / "clean").fingerprint
+    text = (tree / "metadata.csv").read_text().replace(",", ";").replace("60.5", "60,5")
+    text = text.replace('"', "").replace("[np.float64(1.0); nan; 1]", "")
+    (tree / "metadata.csv").write_text(f"Ward 7\n\n{text.replace('subject', 'Subject')} \n;;\n")
+    assert prepared(tree, tmp_path / "saved").fingerprint == expected
+
+
 def test_changed_metadata_is_never_served_from_the_cache(make_tree, tmp_path):
     prepared(make_tree(tmp_path / "data", 1), tmp_path / "cache")
     tree = make_tree(tmp_path / "data", 1, lambda rows: rows[0].update(median_30s_hr=99))
@@ -68,7 +77,7 @@ def test_an_unreadable_record_is_named_and_tried_again(make_tree, tmp_path):
         (lambda rows: rows[2].update(strat_fold=8), "patient 0 is in more than one split"),
         (lambda rows: rows[2].update(event_rhythm="AFIB"), "line 4: 'AFIB' is no rhythm"),
         (lambda rows: rows[2].update(median_30s_hr="fast"), "line 4: median_30s_hr"),
-        (lambda rows: [row.pop("strat_fold") for row in rows], "must name.*: strat_fold"),
+        (lambda rows: [row.pop("strat_fold") for row in rows], "no column named strat_fold"),
     ],
 )
 def test_faulty_metadata_stops_the_run(make_tree, tmp_path, change, cause):

@@ -4,6 +4,7 @@ import csv
 import math
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from ppg_signals.arrays import Floats
@@ -15,16 +16,17 @@ from ppg_training.errors import DataError
 
 METADATA = "metadata.csv"
 
+_MOST_TITLE_LINES = 50
 _VALUES = "median_30s_hr", "median_30s_rr", "median_30s_sbp", "median_30s_dbp"
 _REQUIRED = "folder_path", "subject_id", "strat_fold", "event_rhythm", *_VALUES
 
 
 def _number(row: dict[str, str], column: str) -> float:
-    cell = row.get(column, "")
+    cell = row.get(column, "").replace(",", ".")  # none of these reaches the thousands
     try:
         return math.nan if cell.casefold() in ("", "na", "n/a", "none") else float(cell)
     except ValueError:
-        raise ValueError(f"{column} is {cell!r}, not a number with a decimal point") from None
+        raise ValueError(f"{column} is {cell!r}, not a number") from None
 
 
 def _labels(row: dict[str, str]) -> Labels:
@@ -35,7 +37,7 @@ def _labels(row: dict[str, str]) -> Labels:
     heart_rate, respiratory_rate, systolic, diastolic = (_number(row, name) for name in _VALUES)
     height_m = _number(row, "height") / 100 or math.nan
     return Labels(
-        row["subject_id"],
+        row["subject_id"].removesuffix(".0"),
         split_of_fold(int(fold)),
         rhythm,
         heart_rate,
@@ -56,20 +58,23 @@ def _read(path: Path, labels: Labels) -> Iterator[tuple[Floats, Labels]]:
 def records(folder: Path) -> Iterator[Record]:
     """Reads the metadata a row at a time."""
     with (folder / METADATA).open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        rows = csv.reader(file)
-        header = [name.strip().casefold() for name in next(rows, [])]
+        lines = enumerate(islice(file, _MOST_TITLE_LINES), 1)
+        above, line = next(
+            ((n, text) for n, text in lines if "subject_id" in text.lower()), (0, "")
+        )
+        delimiter = max(",;\t", key=line.count)
+        header = [name.strip().casefold() for name in next(csv.reader([line], delimiter=delimiter))]
         if missing := [name for name in _REQUIRED if name not in header]:
-            raise DataError(
-                f"the first line of {file.name} must name, between commas: {', '.join(missing)}"
-            )
-        for cells in filter(any, rows):
+            raise DataError(f"{file.name} has no column named {', '.join(missing)}")
+        rows = csv.reader(file, delimiter=delimiter)
+        for cells in (cells for cells in rows if any(map(str.strip, cells))):
             try:
                 if len(cells) < len(header):
                     raise ValueError(f"it has {len(cells)} cells, and the header has {len(header)}")
                 row = dict(zip(header, map(str.strip, cells), strict=False))
                 labels = _labels(row)
             except ValueError as error:
-                raise DataError(f"{file.name}, line {rows.line_num}: {error}") from error
+                raise DataError(f"{file.name}, line {above + rows.line_num}: {error}") from error
             yield Record(
                 row["folder_path"], labels, partial(_read, folder / row["folder_path"], labels)
             )
