@@ -68,7 +68,7 @@ def _event(line: bytes, after_s: float) -> Event | None:
     """None for a damaged line, such as a last one that was cut short. Its bytes are a loss."""
     try:
         time_s, utc_s, data = json.loads(line)
-        if after_s <= time_s <= after_s + _LONGEST_PAUSE_S and 1e6 < utc_s < 1e11:
+        if after_s <= time_s <= after_s + _LONGEST_PAUSE_S and 0 <= utc_s < 1e11:
             return Event(time_s, utc_s, None if data is None else base64.b64decode(data))
     except (ValueError, TypeError):
         pass

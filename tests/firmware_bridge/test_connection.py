@@ -305,3 +305,11 @@ def test_a_recording_in_format_1_still_opens(tmp_path):
         lines.append(f'[{i / 10},{1.8e9 + i / 10},"{data}"]')
     (tmp_path / "old.ppg").write_text("\n".join(lines))
     assert_right(list(Replay(tmp_path / "old.ppg"))[10:], given=1)
+
+
+def test_a_recording_made_before_the_hosts_clock_was_set_replays(bench, tmp_path):
+    bench.utc_step_s = -bench.utc_s()  # a board with no clock battery starts in 1970
+    bench.plug("text")
+    bench.connect().record(tmp_path / "boot.ppg")
+    assert len(rates(bench.run(15)))
+    assert list(Replay(tmp_path / "boot.ppg")) == bench.updates
