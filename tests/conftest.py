@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-from ppg_signals import rhythms
-from ppg_signals.breathing import Breathing
+from ppg_signals.simulator import rhythms
+from ppg_signals.simulator.breathing import Breathing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

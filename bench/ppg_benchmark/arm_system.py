@@ -12,9 +12,9 @@ from tempfile import TemporaryDirectory
 
 import nanobind
 
+import ppg_command
 import ppg_sdk
 from ppg_benchmark import tools
-from ppg_sdk import command
 
 TOOLS = {
     "aarch64-linux-gnu-g++": "g++-aarch64-linux-gnu",
@@ -41,7 +41,7 @@ CPU revision\t: 3
 
 
 def _download(root: Path) -> None:
-    command.note(f"Downloading Arm packages from Debian and PyPI, once, into {root}.")
+    ppg_command.note(f"Downloading Arm packages from Debian and PyPI, once, into {root}.")
     root.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=root.parent) as name:
         new = Path(name) / "root"

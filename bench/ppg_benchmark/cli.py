@@ -8,11 +8,12 @@ from typing import Annotated, Literal
 
 import typer
 
+import ppg_command
 from ppg_benchmark import comparison, results, workload
-from ppg_sdk import SettingError, command
+from ppg_sdk import SettingError
 from ppg_sdk.errors import needs_extra
 
-app = command.new_app("Measure what the SDK costs.")
+app = ppg_command.new_app("Measure what the SDK costs.")
 
 RecordingOption = Annotated[
     Path | None, typer.Option(help="Four minutes or more of PPG; else a simulated pulse.")
@@ -50,13 +51,13 @@ def run(
         import_module("psutil")
         measure = import_module(f"ppg_benchmark.{target.replace('-', '_')}").measure
         signal = workload.read(recording, column, rate)
-    with command.progress_bar() as progress, TemporaryDirectory() as scratch:
+    with ppg_command.progress_bar() as progress, TemporaryDirectory() as scratch:
         progress.add_task(f"Measuring for {target}", total=None)
         found: results.Results = measure(target, signal, Path(scratch), quick)
     print(f"{found.heading}\n\n{found.table()}")
     found.save(out)
     plot.draw(found, out.with_suffix(".png"))
-    command.note(f"The results are in {out}, and the plot in {out.with_suffix('.png')}.")
+    ppg_command.note(f"The results are in {out}, and the plot in {out.with_suffix('.png')}.")
 
 
 @app.command()
@@ -71,7 +72,7 @@ def compare(
     old, new = results.load(before), results.load(after)
     changes = comparison.changes(old, new)
     if old.hardware.get("Processor") != new.hardware.get("Processor"):
-        command.note("The runs are from different processors.")
+        ppg_command.note("The runs are from different processors.")
     print(comparison.table(changes, tolerance / 100))
     raise typer.Exit(any(change.is_regression(tolerance / 100) for change in changes))
 
@@ -88,14 +89,16 @@ def soak(
         from ppg_benchmark import soak as long_runs
 
         signal = workload.read(recording, column, rate)
-    with command.progress_bar() as progress, TemporaryDirectory() as scratch:
+    with ppg_command.progress_bar() as progress, TemporaryDirectory() as scratch:
         progress.add_task("Soaking", total=None)
         measures = list(long_runs.stream(signal, days))
         for hours in 6, 24:
             measures += long_runs.analysis(signal, hours * min(days, 1), Path(scratch))
     body = [(each.name, results.number(each.value), each.unit) for each in measures]
-    print(f"Signal: {signal.name}\n\n{command.markdown_table(('Measure', 'Value', 'Unit'), body)}")
+    print(
+        f"Signal: {signal.name}\n\n{ppg_command.markdown_table(('Measure', 'Value', 'Unit'), body)}"
+    )
 
 
 def main() -> None:
-    command.run(app)
+    ppg_command.run(app)

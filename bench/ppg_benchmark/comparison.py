@@ -3,8 +3,9 @@
 import math
 from typing import NamedTuple
 
+import ppg_command
 from ppg_benchmark.results import Measure, Results, number
-from ppg_sdk import PpgError, command
+from ppg_sdk import PpgError
 
 
 class Change(NamedTuple):
@@ -44,4 +45,4 @@ def table(found: list[Change], tolerance: float) -> str:
         )
         for each in found
     ]
-    return command.markdown_table(("Measure", "Unit", "Before", "After", "Change", ""), body)
+    return ppg_command.markdown_table(("Measure", "Unit", "Before", "After", "Change", ""), body)

@@ -10,7 +10,7 @@ from ppg_benchmark.probes.costs import RATE_HZ, WARM_UP_S
 from ppg_benchmark.results import Results, single, spread
 from ppg_benchmark.workload import Workload
 from ppg_bridge.decoders.framed import Framed
-from ppg_sdk import PpgError, _core
+from ppg_sdk import PpgError, frontend
 from ppg_signals.arrays import Floats
 
 _TOOLS = {
@@ -56,8 +56,8 @@ def _emulate(image: Path, counts: Floats) -> tuple[bytes, list[_Second]]:
 
 def _on_the_host(counts: Floats, seconds: list[_Second]) -> tuple[list[float], Floats]:
     """The beats and the waveform, acquiring and believing when the firmware did."""
-    core, beats_s = _core.Core(RATE_HZ), []
-    waves = np.zeros((len(seconds), _core.RATE_HZ), np.float32)
+    core, beats_s = frontend.Core(RATE_HZ), []
+    waves = np.zeros((len(seconds), frontend.RATE_HZ), np.float32)
     for samples, second, wave in zip(counts.reshape(-1, RATE_HZ), seconds, waves, strict=True):
         core.push(samples, 0)
         if second["acquiring"]:

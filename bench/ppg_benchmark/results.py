@@ -9,7 +9,8 @@ from typing import Literal
 
 import numpy as np
 
-from ppg_sdk import PpgError, command
+import ppg_command
+from ppg_sdk import PpgError
 from ppg_sdk.manifest import parse
 
 FORMAT_VERSION = 1
@@ -68,7 +69,7 @@ class Results:
             for m in self.measures
         ]
         headings = ("Measure", "Unit", "Mean or value", "Median", "p99", "Worst", "")
-        return command.markdown_table(headings, body)
+        return ppg_command.markdown_table(headings, body)
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self), indent=2) + "\n", "utf-8")

@@ -8,9 +8,9 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from ppg_sdk import PpgError, _core
+from ppg_sdk import PpgError, frontend
 
-C_SOURCES = Path(_core.__file__).parent / "c"
+C_SOURCES = frontend.C_SOURCES
 
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 

@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
+import ppg_command
 from ppg_export import c_array as c_source
-from ppg_sdk import command
 from ppg_sdk.errors import needs_extra
 from ppg_training.cli import DataOption
 
-app = command.new_app("Turn a checkpoint into a model bundle or an ONNX file.")
+app = ppg_command.new_app("Turn a checkpoint into a model bundle or an ONNX file.")
 
 
 @app.command()
@@ -30,11 +30,11 @@ def bundle(
         from ppg_training.examples.batches import Batches, Corpus
 
     student, config = load_student(run)
-    command.note("Reading the recordings.")
+    ppg_command.note("Reading the recordings.")
     corpus = Corpus.load(data, config)
     with redirect_stdout(sys.stderr):  # NNCF's progress bars
         network = bundling.int8_network(student, Batches(corpus, config))
-    command.note("Checking int8 against float.")
+    ppg_command.note("Checking int8 against float.")
     manifest, validation = (
         bundling.unfitted(network, config.classes),
         exam.Exam.read(data, "validation"),
@@ -42,14 +42,14 @@ def bundle(
     with bundling.draft(network, manifest) as folder:
         sitters = exam.from_student(student, config.classes), exam.from_bundle(folder)
     bundling.check_int8(*map(validation.marks, sitters))
-    command.note("Fitting the decisions.")
+    ppg_command.note("Fitting the decisions.")
     patients = datasets.load(data, "mimic_perform_af", "validation")
     manifest = bundling.fit_rhythm(network, manifest, validation, patients)
     clips = datasets.load(data, "liu2022", "validation")
     manifest = bundling.confirm_labels(network, manifest, clips)
     seen, unseen = (datasets.load(data, "vitaldb", split) for split in ("train", "validation"))
     bundling.write(out, network, bundling.fit_pressure(network, manifest, seen, unseen))
-    command.note(f"The bundle is in {out}; its ONNX file takes {len(network) / 1000:.0f} KB.")
+    ppg_command.note(f"The bundle is in {out}; its ONNX file takes {len(network) / 1000:.0f} KB.")
 
 
 @app.command()
@@ -61,7 +61,7 @@ def c_array(
 ) -> None:
     """Write a bundle's TFLite network as a C array, for TFLite Micro."""
     c_source.write(model, out)
-    command.note(f"The array and its header are in {out}.")
+    ppg_command.note(f"The array and its header are in {out}.")
 
 
 @app.command()
@@ -74,8 +74,8 @@ def unet(
         from ppg_export.unet import write
 
     write(run, out)
-    command.note(f"The U-Net is in {out}.")
+    ppg_command.note(f"The U-Net is in {out}.")
 
 
 def main() -> None:
-    command.run(app)
+    ppg_command.run(app)

@@ -13,7 +13,7 @@ from nncf.quantization.advanced_parameters import AdvancedQuantizationParameters
 from nncf.quantization.range_estimator import RangeEstimatorParametersSet
 from torch import Tensor, nn
 
-from ppg_sdk import _core
+from ppg_sdk import frontend
 from ppg_sdk.network import INPUTS, OUTPUTS
 from ppg_training.examples.batches import Group
 from ppg_training.student import StreamingStudent, Student
@@ -31,7 +31,7 @@ def feeds(student: Student, groups: Iterable[Group]) -> Iterator[Feed]:
     streaming = StreamingStudent(student)
     for frames, *summary in (group.inputs for group in groups):
         pasts = [torch.zeros(len(frames), 1, *shape) for shape in streaming.past_shapes()]
-        for second in torch.split(frames, _core.FRAME_RATE_HZ, dim=2):
+        for second in torch.split(frames, frontend.FRAME_RATE_HZ, dim=2):
             inputs = [second, *summary, *pasts]
             presents = streaming(*inputs)[len(OUTPUTS) :]
             pasts = [now[:, :, -past.shape[2] :] for now, past in zip(presents, pasts, strict=True)]

@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ppg_sdk import Stream, _core
+from ppg_sdk import Stream, frontend
+from ppg_sdk.decisions.pressure import LARGEST_DEPARTURE_MMHG, MOST_CUFFS, drift, widening
 from ppg_sdk.manifest import PressureFit
 from ppg_sdk.network import PRESSURE_UNIT_MMHG
-from ppg_sdk.pressure import LARGEST_DEPARTURE_MMHG, MOST_CUFFS, drift, widening
 from ppg_signals.arrays import Floats
 from ppg_training.datasets import Recording
 from ppg_training.errors import DataError
 
-_NO_WEIGHTS = [0.0] * _core.SHAPE_FEATURES
+_NO_WEIGHTS = [0.0] * frontend.SHAPE_FEATURES
 UNFITTED = tuple(
     PressureFit(mmhg, 0, _NO_WEIGHTS, 0, 0, 0, _NO_WEIGHTS, 0, 0, 0, 0) for mmhg in (120, 60)
 )
@@ -60,7 +60,7 @@ def trace(recording: Recording, bundle: Path) -> Trace:
             true_mmhg = recording.arterial.pressure_mmhg(reading.time_s)
             if true_mmhg and reading.blood_pressure:
                 rows.append([reading.time_s, *true_mmhg, *stream.pressure_inputs])
-    table = np.array(rows).reshape(-1, 5 + _core.SHAPE_FEATURES)
+    table = np.array(rows).reshape(-1, 5 + frontend.SHAPE_FEATURES)
     return Trace(table[:, 0], table[:, 1:3], table[:, 3:5], table[:, 5:])
 
 
@@ -118,14 +118,14 @@ def _after_cuffs(trace: Trace, column: int, typical_mmhg: float) -> _Rows:
                 true_mmhg[now] - true_mmhg[last],
                 widening(age_s),
             ])  # fmt: skip
-    table = np.array(rows).reshape(-1, 2 * _core.SHAPE_FEATURES + 5)
+    table = np.array(rows).reshape(-1, 2 * frontend.SHAPE_FEATURES + 5)
     return _Rows(table[:, :-3], *table[:, -3:].T)
 
 
 def _fit_with_cuff(
     traces: Sequence[Trace], unseen: int, column: int, typical_mmhg: float
 ) -> tuple[Floats, float, float, float, float]:
-    count, shrinkage = _core.SHAPE_FEATURES, _SHRINKAGE["cuff"]
+    count, shrinkage = frontend.SHAPE_FEATURES, _SHRINKAGE["cuff"]
     patients = [_after_cuffs(each, column, typical_mmhg) for each in traces]
     weights = _weights(_joined(patients), shrinkage)[:count]
 

@@ -6,9 +6,9 @@ import onnx
 import torch
 from torch import Tensor, nn
 
+from ppg_app.unet.clinical import VARIABLES
+from ppg_app.unet.clips import HRV_FEATURES, LENGTH
 from ppg_export.onnx_graph import strip_notes, traced
-from ppg_signals.clinical import VARIABLES
-from ppg_signals.clips import HRV_FEATURES, LENGTH
 from ppg_training.unet.networks import Network
 from ppg_training.unet.training import load
 

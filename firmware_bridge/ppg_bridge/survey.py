@@ -14,7 +14,7 @@ from ppg_bridge.decoders.text import TextLines
 from ppg_bridge.detection import Arrival
 from ppg_bridge.errors import SensorError
 from ppg_bridge.settings import Settings
-from ppg_sdk import _core, find_pulse
+from ppg_sdk import find_pulse, frontend
 from ppg_signals.files.channels import named_ppg
 from ppg_signals.timing import RATE_TOLERANCE, arrival_rate
 
@@ -45,22 +45,23 @@ class Link:
 
 
 def _check_rate(rate_hz: float, given_hz: float | None) -> float:
-    if rate_hz < 0.99 * _core.MIN_RATE_HZ:
+    if rate_hz < 0.99 * frontend.MIN_RATE_HZ:
         raise SensorError(
-            f"the sensor sends {rate_hz:.3g} samples a second, and {_core.MIN_RATE_HZ} are needed: "
+            f"the sensor sends {rate_hz:.3g} samples a second, "
+            f"and {frontend.MIN_RATE_HZ} are needed: "
             "in its sketch, print every raw sample, lower sampleAverage or any delay(), "
             "or raise sampleRate or the baud rate"
         )
-    if rate_hz > 1.01 * _core.MAX_RATE_HZ:
+    if rate_hz > 1.01 * frontend.MAX_RATE_HZ:
         raise SensorError(
-            f"the sensor sends {rate_hz:,.0f} samples a second, and {_core.MAX_RATE_HZ} is the "
+            f"the sensor sends {rate_hz:,.0f} samples a second, and {frontend.MAX_RATE_HZ} is the "
             "limit: slow it down, or give saved data to `ppg analyze`"
         )
     if given_hz and abs(given_hz - rate_hz) > RATE_TOLERANCE * rate_hz:
         raise SensorError(
             f"the rate was given as {given_hz:g} Hz, but the sensor sends {rate_hz:.4g}"
         )
-    return min(max(rate_hz, _core.MIN_RATE_HZ), _core.MAX_RATE_HZ)
+    return min(max(rate_hz, frontend.MIN_RATE_HZ), frontend.MAX_RATE_HZ)
 
 
 class Survey:

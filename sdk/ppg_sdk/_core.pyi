@@ -12,7 +12,7 @@ ACQUIRE_S: int
 WINDOW_S: int
 RATE_WINDOW_S: int
 FRAME_CHANNELS: int
-CUES: int
+FEATURES: int
 SHAPE_FEATURES: int
 MIN_BREATH_BPM: int
 BREATH_BINS: int
@@ -42,7 +42,7 @@ class Core:
     step_has_gap: bool
 
     # Written by `summarize`.
-    cues: NDArray[np.float32]
+    features: NDArray[np.float32]
     shape: NDArray[np.float32]
     breathing: NDArray[np.float32]
     pulse_rate_bpm: float

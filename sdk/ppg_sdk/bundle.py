@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from ppg_sdk import _core, runtimes
+from ppg_sdk import frontend, runtimes
 from ppg_sdk.errors import BundleError
 from ppg_sdk.manifest import FORMAT_VERSION, FRONT_END, Manifest, parse
 from ppg_sdk.network import JUDGEMENTS, PRESSURES, Shared
@@ -90,18 +90,18 @@ def _read_manifest(manifest_json: bytes) -> Manifest:
     if manifest.temperature <= 0:
         raise ValueError(f"manifest.temperature is not valid: {manifest.temperature}")
     for fit in manifest.systolic, manifest.diastolic:
-        if not len(fit.weights) == len(fit.cuff_weights) == _core.SHAPE_FEATURES:
-            raise ValueError(f"a pressure's weights must number {_core.SHAPE_FEATURES}")
+        if not len(fit.weights) == len(fit.cuff_weights) == frontend.SHAPE_FEATURES:
+            raise ValueError(f"a pressure's weights must number {frontend.SHAPE_FEATURES}")
     return manifest
 
 
 def _expected_shapes(manifest: Manifest) -> dict[str, tuple[int, ...]]:
     return {
-        "frames": (1, 1, _core.FRAME_RATE_HZ, _core.FRAME_CHANNELS),
-        "pooling": (1, 1, 2, _core.WINDOW_S),
-        "cues": (1, _core.CUES),
-        "spectra": (1, 1, _core.BREATH_BINS, _core.BREATH_CHANNELS),
+        "frames": (1, 1, frontend.FRAME_RATE_HZ, frontend.FRAME_CHANNELS),
+        "pooling": (1, 1, 2, frontend.WINDOW_S),
+        "cues": (1, frontend.FEATURES),
+        "spectra": (1, 1, frontend.BREATH_BINS, frontend.BREATH_CHANNELS),
         "judgements": (1, len(JUDGEMENTS)),
         "estimates": (1, len(PRESSURES) + len(manifest.classes)),
-        "breathing": (1, _core.BREATH_BINS),
+        "breathing": (1, frontend.BREATH_BINS),
     }

@@ -5,9 +5,9 @@ import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
+from ppg_sdk.decisions.pressure import CUFF_LAPSES_S, Cuff, checked_cuff
 from ppg_sdk.errors import CalibrationError
 from ppg_sdk.manifest import parse
-from ppg_sdk.pressure import CUFF_LAPSES_S, Cuff, checked_cuff
 
 FORMAT_VERSION = 1
 

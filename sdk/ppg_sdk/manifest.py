@@ -4,17 +4,17 @@ import math
 from dataclasses import dataclass, is_dataclass
 from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
-from ppg_sdk import _core
+from ppg_sdk import frontend
 
 FORMAT_VERSION = 1
 NEVER = 2.0
 """A probability that no label reaches."""
 
 FRONT_END = {
-    "version": _core.FRONT_END_VERSION,
-    "rate_hz": _core.RATE_HZ,
-    "frame_rate_hz": _core.FRAME_RATE_HZ,
-    "window_s": _core.WINDOW_S,
+    "version": frontend.FRONT_END_VERSION,
+    "rate_hz": frontend.RATE_HZ,
+    "frame_rate_hz": frontend.FRAME_RATE_HZ,
+    "window_s": frontend.WINDOW_S,
 }
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ppg_sdk import _core
+from ppg_sdk import frontend
 from ppg_sdk.runtimes import Runtime
 
 Tensor = NDArray[np.float32]
@@ -19,14 +19,14 @@ PRESSURES = ("systolic", "diastolic")
 """These lead the `estimates` output, and the rhythm logits follow."""
 PRESSURE_UNIT_MMHG = 20.0
 
-FULL_WINDOW = (1 << _core.WINDOW_S) - 1
+FULL_WINDOW = (1 << frontend.WINDOW_S) - 1
 
 
 @lru_cache(maxsize=256)
 def pooling_weights(usable: int) -> Tensor:
     """Means over the usable seconds of the last 30 and the last 10. Bit 0 is the newest."""
-    weights = np.tile(usable >> np.arange(_core.WINDOW_S)[::-1] & 1, (2, 1)).astype(np.float32)
-    weights[1, : -_core.RATE_WINDOW_S] = 0
+    weights = np.tile(usable >> np.arange(frontend.WINDOW_S)[::-1] & 1, (2, 1)).astype(np.float32)
+    weights[1, : -frontend.RATE_WINDOW_S] = 0
     weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1)
     return weights
 
@@ -70,7 +70,7 @@ class Network:
     judgements: list[float]
     breathing: Tensor
 
-    def __init__(self, shared: Shared, core: _core.Core) -> None:
+    def __init__(self, shared: Shared, core: frontend.Core) -> None:
         self._shared, self._core = shared, core
         self.estimates: list[float] = []
         self.restart()
@@ -95,6 +95,6 @@ class Network:
     def discard(self, age_s: int) -> None:
         """Keep one second out of later estimates. The newest has age 0."""
         rows, rest = self._states[-1], self._shared.rest[-1]
-        size = len(rows) // (_core.WINDOW_S - 1)
+        size = len(rows) // (frontend.WINDOW_S - 1)
         end = len(rows) - age_s * size
         self._states[-1] = rows[: end - size] + rest[:size] + rows[end:]

@@ -6,15 +6,15 @@ from typing import Literal, TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ppg_sdk import _core, bundle, calibration
+from ppg_sdk import bundle, calibration, frontend
 from ppg_sdk.arguments import as_samples, number_between, one_of
-from ppg_sdk.episodes import Episodes
+from ppg_sdk.decisions.episodes import Episodes
+from ppg_sdk.decisions.quality import CueJudge, NetworkJudge
+from ppg_sdk.decisions.tracking import Tracker
+from ppg_sdk.decisions.vitals import NO_VITALS, CoreVitals, NetworkVitals
 from ppg_sdk.errors import CalibrationError, SettingError
-from ppg_sdk.judges import CueJudge, NetworkJudge
 from ppg_sdk.network import Network
 from ppg_sdk.reading import Ending, Reading, Status
-from ppg_sdk.tracker import Tracker
-from ppg_sdk.vitals import NO_VITALS, CoreVitals, NetworkVitals
 
 RuntimeName = Literal["auto", "onnx", "tflite", "none"]
 Polarity = Literal["auto", "upright", "inverted"]
@@ -36,7 +36,7 @@ class Stream:
         polarity: "upright" if the signal rises with each beat. "auto" finds out.
     """
 
-    WAVEFORM_RATE_HZ = _core.RATE_HZ
+    WAVEFORM_RATE_HZ = frontend.RATE_HZ
 
     def __init__(
         self,
@@ -48,7 +48,7 @@ class Stream:
         polarity: Polarity = "auto",
     ) -> None:
         self._rate_hz = number_between(
-            "sample_rate_hz", sample_rate_hz, _core.MIN_RATE_HZ, _core.MAX_RATE_HZ
+            "sample_rate_hz", sample_rate_hz, frontend.MIN_RATE_HZ, frontend.MAX_RATE_HZ
         )
         self._hop_s = int(number_between("hop_s", hop_s, 1, _LONGEST_HOP_S))
         if self._hop_s != hop_s:
@@ -66,7 +66,7 @@ class Stream:
 
     def reset(self) -> None:
         """Start again for a new person: time returns to 0, and any cuff reading is forgotten."""
-        self._core = core = _core.Core(self._rate_hz)
+        self._core = core = frontend.Core(self._rate_hz)
         self._measurer: CoreVitals | NetworkVitals
         if self._model is None:
             self._tracker = Tracker(core, CueJudge(core), self._sign)
@@ -113,7 +113,7 @@ class Stream:
 
         It ends at the last whole second, and is empty while there is nothing to filter.
         """
-        samples = np.empty(10 * _core.RATE_HZ, np.float32)
+        samples = np.empty(10 * frontend.RATE_HZ, np.float32)
         return samples[: self._core.waveform(samples) if self._tracker.analysed else 0]
 
     def push(self, samples: ArrayLike) -> list[Reading]:
@@ -226,7 +226,7 @@ def analyze(
 
 def find_pulse(samples: ArrayLike, sample_rate_hz: float) -> tuple[float, float]:
     """How much of a signal holds a usable pulse, from 0 to 1, and its median rate in bpm or NaN."""
-    readings = analyze(samples, sample_rate_hz)[_core.ACQUIRE_S - 1 :]
+    readings = analyze(samples, sample_rate_hz)[frontend.ACQUIRE_S - 1 :]
     found = [reading for reading in readings if reading.heart_rate_bpm]
     if not found:
         return 0.0, np.nan

@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from ppg_export import bundling, onnx_graph
-from ppg_sdk import _core, bundle
+from ppg_sdk import bundle, frontend
 from ppg_sdk.network import FULL_WINDOW, Network
 from ppg_signals.simulator import simulate
 from ppg_training import training
@@ -26,12 +26,12 @@ def student(tiny_training, tmp_path_factory):
 
 def streamed(folder, runtime):
     """The exported network, driven as a stream drives it, with two seconds discarded."""
-    core = _core.Core(100)
+    core = frontend.Core(100)
     network = Network(bundle.load(folder, runtime).network, core)
     position = steps = 0
     while position < len(SAMPLES):
         position = core.push(SAMPLES, position)
-        if core.seconds == _core.ACQUIRE_S:
+        if core.seconds == frontend.ACQUIRE_S:
             core.acquire(0)
         while core.step():
             core.summarize(USABLE)

@@ -3,7 +3,7 @@ import onnx
 import pytest
 
 from ppg_export import dequantise, tflite
-from ppg_sdk import _core, bundle, runtimes
+from ppg_sdk import bundle, frontend, runtimes
 from ppg_sdk.network import FULL_WINDOW, OUTPUTS, Network, Shared
 from ppg_signals.simulator import simulate
 
@@ -29,11 +29,11 @@ class Micro:
 
 
 def outputs(runtime):
-    core, rows = _core.Core(100), []
+    core, rows = frontend.Core(100), []
     network = Network(Shared(runtime), core)
     for second in simulate("af", 45, 100).reshape(-1, 100):
         core.push(second, 0)
-        if core.seconds == _core.ACQUIRE_S:
+        if core.seconds == frontend.ACQUIRE_S:
             core.acquire(0)
         while core.step():
             core.summarize(FULL_WINDOW)

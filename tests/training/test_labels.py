@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from ppg_signals import rhythms
-from ppg_signals.breathing import Breathing
-from ppg_signals.pulse import Body, render
+from ppg_signals.simulator import rhythms
+from ppg_signals.simulator.breathing import Breathing
+from ppg_signals.simulator.pulse import Body, render
 from ppg_training.examples.analysis import Analysis
 from ppg_training.examples.sensor import Sensed
 from ppg_training.examples.verdicts import label_seconds

@@ -7,13 +7,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from ppg_sdk import command
+import ppg_command
 from ppg_sdk.errors import needs_extra
 from ppg_training.config import DISTIL, PAPER, PRESSURE, STUDENT, SUITE, TEACHER, UNET, Config, read
 from ppg_training.errors import DataError
 
-app = command.new_app("Get the recordings, train the student, and measure models.")
-data_app = command.new_app("The public recordings.")
+app = ppg_command.new_app("Get the recordings, train the student, and measure models.")
+data_app = ppg_command.new_app("The public recordings.")
 app.add_typer(data_app, name="data")
 
 DataOption = Annotated[
@@ -39,16 +39,16 @@ def _train(data: Path, out: Path, settings: Config, workers: int, teachers: list
     if teachers and "teachers" not in settings.loss_weights:
         raise DataError("the config needs a weight for `teachers` under loss_weights")
     ensemble = Ensemble(teachers) if teachers else None
-    command.note("Reading the recordings.")
+    ppg_command.note("Reading the recordings.")
     corpus = Corpus.load(data, settings)
-    with command.progress_bar() as progress:
+    with ppg_command.progress_bar() as progress:
         task = progress.add_task("Training", total=settings.steps)
         for done, losses in train(corpus, settings, out, workers=workers, teachers=ensemble):
             progress.update(task, completed=done)
             if done % 500 == 0:
                 shown = ", ".join(f"{name} {loss:.3f}" for name, loss in losses.items())
-                command.note(f"Step {done}: {shown}")
-    command.note(f"The checkpoint is in {out}.")
+                ppg_command.note(f"Step {done}: {shown}")
+    ppg_command.note(f"The checkpoint is in {out}.")
 
 
 @app.command()
@@ -106,7 +106,7 @@ def evaluate(
         from ppg_training.evaluation.faults import FAULTS
         from ppg_training.evaluation.table import markdown, side_by_side
 
-    with command.progress_bar() as progress:
+    with ppg_command.progress_bar() as progress:
         progress.add_task(f"Evaluating on the {split} split", total=None)
         trial = partial(evaluation.Trial, data, split, model)
         if table == "sensors":
@@ -134,7 +134,7 @@ def compare(
     sitters, exam = list(map(candidate, networks)), Exam.read(data, split)
     marks = list(map(exam.marks, sitters))
     body = [(name, *map(number, row.values())) for name, row in zip(networks, marks, strict=True)]
-    print(command.markdown_table(("Network", *marks[0]), body))
+    print(ppg_command.markdown_table(("Network", *marks[0]), body))
 
 
 @app.command()
@@ -252,7 +252,7 @@ def fetch(
         if name in sources.BY_HAND:
             print(f"{name}: by hand, into {data / name}. {sources.BY_HAND[name]}")
             continue
-        with command.progress_bar() as progress:
+        with ppg_command.progress_bar() as progress:
             task = progress.add_task(name, total=None)
             try:
                 for done, total in fetch.fetch(name, data, mirror):
@@ -266,4 +266,4 @@ def fetch(
 
 
 def main() -> None:
-    command.run(app)
+    ppg_command.run(app)

@@ -4,12 +4,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ppg_sdk import _core
+from ppg_sdk import frontend
 from ppg_sdk.network import PRESSURES
 from ppg_training.student import Outputs
 
 _TEMPERATURE = 2
-_BREATH_RATES_BPM = _core.MIN_BREATH_BPM + torch.arange(_core.BREATH_BINS)
+_BREATH_RATES_BPM = frontend.MIN_BREATH_BPM + torch.arange(frontend.BREATH_BINS)
 
 
 def _known(outputs: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ppg_sdk import _core
+from ppg_sdk import frontend
 from ppg_sdk.network import JUDGEMENTS, PRESSURES
 
 _MAIN, _WAVE = 48, 32
@@ -83,7 +83,7 @@ class Student(nn.Module):
         self.stages = [
             Stage(
                 [(5, 1), (3, 2), (3, 4)],
-                (range(_core.FRAME_CHANNELS), (24, 32, _MAIN)),
+                (range(frontend.FRAME_CHANNELS), (24, 32, _MAIN)),
                 (range(_WAVE_CHANNELS), (16, 24, _WAVE)),
             ),
             Stage(
@@ -94,11 +94,11 @@ class Student(nn.Module):
         ]
         self.trunk = nn.ModuleList(self.stages)
         self.judge = _head(ROW_WIDTH, 48, len(JUDGEMENTS), dropout=0)
-        self.estimator = _head(3 * _MAIN + _core.CUES, 72, len(PRESSURES) + rhythm_count)
+        self.estimator = _head(3 * _MAIN + frontend.FEATURES, 72, len(PRESSURES) + rhythm_count)
         self.wave_estimator = _head(3 * _WAVE, 48, rhythm_count)
         # It slides across the breathing spectra, so what it learns at one rate holds at all.
         self.spectrum = nn.Sequential(
-            nn.Conv2d(_core.BREATH_CHANNELS, 32, (1, 5), padding=(0, 2)),
+            nn.Conv2d(frontend.BREATH_CHANNELS, 32, (1, 5), padding=(0, 2)),
             nn.ReLU6(),
             nn.Conv2d(32, 16, (1, 5), padding=(0, 4), dilation=(1, 2)),
             nn.ReLU6(),
@@ -108,7 +108,7 @@ class Student(nn.Module):
     def forward(self, frames: Tensor, pooling: Tensor, cues: Tensor, spectra: Tensor) -> Outputs:
         for stage in self.stages:
             frames = stage(nn.functional.pad(frames, (0, 0, stage.context, 0)))
-        rows = frames[:, :, -_core.WINDOW_S :]
+        rows = frames[:, :, -frontend.WINDOW_S :]
         pooling = pooling[..., -rows.shape[2] :]
         usable = (pooling[:, :, 0] > 0).unsqueeze(3)
         # The judge reads the wave's path, but only rhythm shapes that path.
@@ -139,7 +139,7 @@ class StreamingStudent(nn.Module):
 
     def past_shapes(self) -> list[tuple[int, int]]:
         contexts = [(stage.context, stage.channels) for stage in self.student.stages]
-        return [*contexts, (_core.WINDOW_S - 1, ROW_WIDTH)]
+        return [*contexts, (frontend.WINDOW_S - 1, ROW_WIDTH)]
 
     def forward(
         self, frames: Tensor, pooling: Tensor, cues: Tensor, spectra: Tensor, *pasts: Tensor

@@ -12,7 +12,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from ppg_sdk import Reading, Stream, _core, bundle
+from ppg_sdk import Reading, Stream, bundle, frontend
 from ppg_sdk.network import FULL_WINDOW, Network
 from ppg_sdk.stream import RuntimeName
 
@@ -40,10 +40,10 @@ def updater(stream: Stream) -> Callable[[np.ndarray], object]:
 def stages(
     clock: Clock, seconds: Sequence[np.ndarray], model: bundle.Model
 ) -> dict[str, list[float]]:
-    core, marks = _core.Core(RATE_HZ), []
+    core, marks = frontend.Core(RATE_HZ), []
     network = Network(model.network, core)
     for done, second in enumerate(seconds):
-        if done == _core.ACQUIRE_S:
+        if done == frontend.ACQUIRE_S:
             core.acquire(0)
             while core.step():
                 pass

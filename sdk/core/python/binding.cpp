@@ -50,7 +50,7 @@ NB_MODULE(_core, module)
     CONSTANT(WINDOW_S);
     CONSTANT(RATE_WINDOW_S);
     CONSTANT(FRAME_CHANNELS);
-    CONSTANT(CUES);
+    module.attr("FEATURES") = int(PPG_CUES);
     CONSTANT(SHAPE_FEATURES);
     CONSTANT(MIN_BREATH_BPM);
     CONSTANT(BREATH_BINS);
@@ -101,7 +101,7 @@ NB_MODULE(_core, module)
                      [](Core &self) {
                          return View(self.second.frames, {PPG_FRAME_RATE_HZ, PPG_FRAME_CHANNELS});
                      })
-        .def_prop_ro("cues", [](Core &self) { return View(self.summary.cues, {PPG_CUES}); })
+        .def_prop_ro("features", [](Core &self) { return View(self.summary.cues, {PPG_CUES}); })
         .def_prop_ro("shape",
                      [](Core &self) { return View(self.summary.shape, {PPG_SHAPE_FEATURES}); })
         .def_prop_ro("breathing",

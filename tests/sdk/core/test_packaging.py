@@ -3,7 +3,7 @@ import platform
 import numpy as np
 import pytest
 
-from ppg_sdk import _core
+from ppg_sdk import frontend
 from ppg_signals.simulator import simulate
 
 PROJECT = """
@@ -34,10 +34,10 @@ SAMPLES = simulate("af", 120, 100)
 
 
 def beats_here_s():
-    core, found_s = _core.Core(100), []
+    core, found_s = frontend.Core(100), []
     for second in SAMPLES.reshape(-1, 100):
         core.push(second, 0)
-        if core.seconds == _core.ACQUIRE_S:
+        if core.seconds == frontend.ACQUIRE_S:
             core.acquire(0)
         while core.step():
             found_s += core.beat_times_s

@@ -3,7 +3,7 @@ from itertools import pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ppg_sdk.beats import BeatLog
+from ppg_sdk.decisions.beats import BeatLog
 
 
 def reported(doubted_s, next_s, meanwhile=lambda log: None):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ppg_sdk import Episode, Stream, analyze
-from ppg_sdk.episodes import Episodes
+from ppg_sdk.decisions.episodes import Episodes
 from ppg_signals.simulator import simulate
 
 SINUS, AF = simulate("sinus", 60, 100), simulate("af", 60, 100, heart_rate_bpm=100)

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from ppg_sdk import bundle
-from ppg_sdk.rhythm import RhythmLabeller
+from ppg_sdk.decisions.rhythm import RhythmLabeller
 
 SHIPPED = bundle.load(None, "onnx").manifest
 MANIFEST = replace(SHIPPED, classes=[replace(c, start=0.8, hold=0.5) for c in SHIPPED.classes])

@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 
 from ppg_sdk import Stream, analyze
-from ppg_signals import rhythms
-from ppg_signals.breathing import Breathing
-from ppg_signals.pulse import Body, render
-from ppg_signals.simulator import simulate
+from ppg_signals.simulator import rhythms, simulate
+from ppg_signals.simulator.breathing import Breathing
+from ppg_signals.simulator.pulse import Body, render
 
 STILL = Body(breath_in_baseline=0, breath_in_amplitude=0, breath_in_width=0)
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from ppg_sdk import Reading, Stream, analyze
-from ppg_signals.no_pulse import SOURCES
 from ppg_signals.simulator import simulate
+from ppg_signals.simulator.no_pulse import SOURCES
 
 PULSE = simulate("sinus", 40, 100)
 

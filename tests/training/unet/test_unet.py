@@ -9,9 +9,9 @@ import pytest
 import torch
 
 from ppg_app.review.unet import UNet
+from ppg_app.unet import clinical, clips
 from ppg_export import unet as exporting
 from ppg_sdk import BundleError
-from ppg_signals import clinical, clips
 from ppg_signals.simulator import simulate
 from ppg_training import loop
 from ppg_training.config import UNET, read

@@ -10,7 +10,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from ppg_sdk import command
+import ppg_command
 from ppg_training.benchmark.scoring import Entry
 
 RESULTS_VERSION = 1
@@ -138,7 +138,7 @@ def results(
 def write(folder: Path, results: dict[str, Any]) -> None:
     (folder / "results.json").write_text(json.dumps(results, indent=1) + "\n", "utf-8")
     (folder / "report.html").write_text(page(results), "utf-8")
-    command.note(f"The report is {folder / 'report.html'}.")
+    ppg_command.note(f"The report is {folder / 'report.html'}.")
 
 
 def page(results: dict[str, Any]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
 
-from ppg_sdk import command
+import ppg_command
 from ppg_training import loop
 from ppg_training.benchmark import ext_ppg, recordings, report
 from ppg_training.benchmark.cache import Cache, prepare
@@ -29,7 +29,7 @@ def _source(data: Path, liu: Path | None) -> tuple[str, Iterable[Record]]:
 def _prepared(records: Iterable[Record], folder: Path) -> Cache:
     devices = loop.accelerator()
     if devices.is_main_process:
-        with command.progress_bar() as progress:
+        with ppg_command.progress_bar() as progress:
             task = progress.add_task("Preparing", total=None)
             for done in prepare(records, folder):
                 progress.update(task, description=f"Prepared {done:,} records")
@@ -41,12 +41,12 @@ def _trained_and_scored(
     data: TaskData, model: str, protocol: Protocol, out: Path, workers: int
 ) -> list[Entry]:
     experiment, name = Experiment(data, model, protocol), f"{model}-{data.task.name}"
-    with command.progress_bar() as progress:
+    with ppg_command.progress_bar() as progress:
         task = progress.add_task(name, total=experiment.steps)
         for done, shown in experiment.train(out / "runs" / name, workers):
             progress.update(task, completed=done)
             if "validation" in shown and loop.accelerator().is_main_process:
-                command.note(f"{name}, step {done}: validation score {shown['validation']:.3f}")
+                ppg_command.note(f"{name}, step {done}: validation score {shown['validation']:.3f}")
     splits = [split for split in ("test", "external") if len(data.rows[split])]
     return [
         e for s in splits for e in score(data, model, s, experiment.predict(s), protocol.resamples)
@@ -64,7 +64,7 @@ def run(
     source, records = _source(data, liu)
     cache, is_main = _prepared(records, out / "cache"), loop.accelerator().is_main_process
     if is_main:
-        command.note(
+        ppg_command.note(
             f"{len(cache.labels):,} segments from {source}; "
             f"unreadable records: {len(cache.unreadable)}."
         )

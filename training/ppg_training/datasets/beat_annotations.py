@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import wfdb
 
-from ppg_signals.rhythms import Heartbeats, Origin
+from ppg_signals.simulator.rhythms import Heartbeats, Origin
 from ppg_training import datasets
 from ppg_training.errors import DataError
 

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from ppg_sdk import _core, bundle
+from ppg_sdk import bundle, frontend
+from ppg_sdk.decisions.vitals import respiratory_rate
 from ppg_sdk.network import PRESSURE_UNIT_MMHG, PRESSURES, Network
-from ppg_sdk.vitals import respiratory_rate
 from ppg_signals.arrays import Floats
 from ppg_training import checkpoints, datasets
 from ppg_training.config import RHYTHMS
@@ -69,14 +69,14 @@ def from_student(student: Student, classes: Sequence[str]) -> Candidate:
 
 
 def from_bundle(folder: Path) -> Candidate:
-    model, core = bundle.load(folder), _core.Core(_core.RATE_HZ)
+    model, core = bundle.load(folder), frontend.Core(frontend.RATE_HZ)
     network = Network(model.network, core)
 
     def answer(group: Group) -> Answers:
         rows = []
         for frames, _, cues, spectra in zip(*(each.numpy() for each in group.inputs), strict=True):
             network.restart()
-            core.cues[:], core.breathing[:] = cues, spectra[0]
+            core.features[:], core.breathing[:] = cues, spectra[0]
             for done, second in enumerate(frames.reshape(-1, *core.frames.shape), 1):
                 core.frames[:] = second
                 network.step(2**done - 1)

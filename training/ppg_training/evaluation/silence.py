@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ppg_sdk import analyze
-from ppg_signals.no_pulse import SOURCES
+from ppg_signals.simulator.no_pulse import SOURCES
 from ppg_training.evaluation.figure import Figure, Floor, mean
 from ppg_training.evaluation.trial import PEER, Trial, peer_beats
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
-from ppg_sdk.command import markdown_table
+from ppg_command import markdown_table
 from ppg_training.evaluation.figure import Figure, Floor
 
 _HEADINGS = ("Measure", "Records", "Count", "ppg-sdk", "Answered", "Beside it", "Floor", "Met")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ppg_sdk import _core
+from ppg_sdk import frontend
 from ppg_sdk.network import pooling_weights
 from ppg_signals.arrays import Floats
 
@@ -10,7 +10,7 @@ from ppg_signals.arrays import Floats
 class Analysis:
     def __init__(self, samples: Floats, rate_hz: float, duration_s: int, sign: int = 0) -> None:
         """A `sign` of 1 or -1 forces the polarity."""
-        self.core = core = _core.Core(rate_hz)
+        self.core = core = frontend.Core(rate_hz)
         self.frames = np.zeros((duration_s, *core.frames.shape), np.float32)
         self.gaps = np.zeros(duration_s, bool)
         found: list[tuple[float, int]] = []
@@ -18,7 +18,7 @@ class Analysis:
         samples = np.ascontiguousarray(samples)
         for _ in range(duration_s):
             position = core.push(samples, position)
-            if core.seconds == _core.ACQUIRE_S:
+            if core.seconds == frontend.ACQUIRE_S:
                 sign = core.acquire(sign)
             while core.step():
                 self.frames[second], self.gaps[second] = frames, core.step_has_gap
@@ -30,6 +30,6 @@ class Analysis:
     def inputs(self, usable: int) -> list[np.ndarray]:
         """The student's arguments, with the heads reading the seconds set in `usable`."""
         self.core.summarize(usable)
-        frames = self.frames.reshape(1, -1, _core.FRAME_CHANNELS)
+        frames = self.frames.reshape(1, -1, frontend.FRAME_CHANNELS)
         spectra = self.core.breathing[None].copy()
-        return [frames, pooling_weights(usable)[None], self.core.cues.copy(), spectra]
+        return [frames, pooling_weights(usable)[None], self.core.features.copy(), spectra]

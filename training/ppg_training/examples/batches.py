@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ppg_sdk import _core
+from ppg_sdk import frontend
 from ppg_training import datasets
 from ppg_training.benchmark.segments import filtered
 from ppg_training.config import Config
@@ -61,7 +61,7 @@ class Batches(torch.utils.data.Dataset[list[Group]]):
         """A group of clips and a group of longer windows."""
         config = self._config
         rng = np.random.default_rng([config.seed, step])
-        clip_s = _CLIP_S if rng.random() < 0.6 else rng.integers(_core.ACQUIRE_S, _CLIP_S)
+        clip_s = _CLIP_S if rng.random() < 0.6 else rng.integers(frontend.ACQUIRE_S, _CLIP_S)
         window_s = _WARM_WINDOW_S if rng.random() < 0.6 else rng.integers(_CLIP_S, _WARM_WINDOW_S)
         return [
             self._group(config.clip_mix, int(clip_s), rng),

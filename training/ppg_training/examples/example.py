@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ppg_sdk import _core
+from ppg_sdk import frontend
 from ppg_sdk.network import FULL_WINDOW, PRESSURE_UNIT_MMHG
 from ppg_signals.arrays import Floats
 from ppg_training.benchmark import segments
@@ -62,7 +62,7 @@ def make_example(
     inputs = analysis.inputs(usable)
 
     core, pressures = analysis.core, np.full(2, np.nan)
-    readable = core.cover_s >= 4 and faulty[-_core.WINDOW_S :].mean() < 0.6
+    readable = core.cover_s >= 4 and faulty[-frontend.WINDOW_S :].mean() < 0.6
     if readable and scene.pressure_mmhg:
         pressures = (scene.pressure_mmhg - TYPICAL_PRESSURE_MMHG) / PRESSURE_UNIT_MMHG
     allowed = np.array(members(scene.rhythms if readable else (), classes), float)

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from ppg_sdk import _core
+from ppg_sdk import frontend
 from ppg_signals.arrays import Floats
-from ppg_signals.breathing import Breathing
+from ppg_signals.simulator.breathing import Breathing
 from ppg_training.datasets import Recording
 from ppg_training.examples.analysis import Analysis
 from ppg_training.examples.scene import Scene, log_uniform, sample_times_s
@@ -89,7 +89,7 @@ def excerpt(
     breaths_bpm = None
     if recording.breaths and not swayed:
         breaths_bpm = recording.breaths.rate_bpm(
-            max(start_s, end_s - speed * _core.WINDOW_S), end_s
+            max(start_s, end_s - speed * frontend.WINDOW_S), end_s
         )
     unchanged = speed == 1 and not swayed
     return Scene(

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import signal
 
 from ppg_signals.arrays import Flags, Floats
-from ppg_signals.no_pulse import SOURCES, coloured_noise
+from ppg_signals.simulator.no_pulse import SOURCES, coloured_noise
 from ppg_training.examples.scene import log_uniform
 
 

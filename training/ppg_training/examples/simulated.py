@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ppg_sdk import _core
-from ppg_signals import rhythms
-from ppg_signals.breathing import Breathing
-from ppg_signals.pulse import Body, render
-from ppg_signals.rhythms import Heartbeats, Origin
+from ppg_sdk import frontend
+from ppg_signals.simulator import rhythms
+from ppg_signals.simulator.breathing import Breathing
+from ppg_signals.simulator.pulse import Body, render
+from ppg_signals.simulator.rhythms import Heartbeats, Origin
 from ppg_training.examples.scene import Scene, log_uniform, sample_times_s
 from ppg_training.references import Events
 
@@ -39,7 +39,7 @@ def _sinus(
 
 def _name_ectopy(beats: Heartbeats, duration_s: int) -> _Labelled:
     """A beat at the window's edge may or may not be seen, so it allows either name."""
-    start_s = max(0, duration_s - _core.WINDOW_S)
+    start_s = max(0, duration_s - frontend.WINDOW_S)
     well_inside = (beats.times_s > start_s + 2.5) & (beats.times_s < duration_s - 2.5)
     near = (beats.times_s > start_s - 5) & (beats.times_s < duration_s)
     names = {Origin.ATRIAL: "pac", Origin.VENTRICULAR: "pvc"}
@@ -105,5 +105,5 @@ def scene(sequences: Sequences, duration_s: int, rng: np.random.Generator) -> Sc
         rate_hz,
         Events.annotated(beats.times_s),
         names,
-        breaths.rate_bpm(max(0, duration_s - _core.WINDOW_S), duration_s) or breaths_bpm,
+        breaths.rate_bpm(max(0, duration_s - frontend.WINDOW_S), duration_s) or breaths_bpm,
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ppg_sdk import command
+import ppg_command
 from ppg_signals.arrays import Flags, Floats
 from ppg_training.benchmark import ext_ppg, report
 from ppg_training.benchmark.metrics import with_intervals
@@ -78,7 +78,7 @@ def _experiment(
     models: Sequence[str],
 ) -> Iterator[Entry]:
     """Each split is its training rows and its test rows. Their test rows are pooled."""
-    command.note(f"Fitting: {title}.")
+    ppg_command.note(f"Fitting: {title}.")
     if not (tested := np.any([held for _, held in splits], axis=0)).any():
         raise DataError(f"{title}: there is no window to test on")
     for column, output in enumerate(("Systolic", "Diastolic")):

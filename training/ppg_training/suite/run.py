@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 import numpy as np
 
-from ppg_sdk import command
+import ppg_command
 from ppg_training import loop
 from ppg_training.errors import DataError
 from ppg_training.suite.encoder import Encoder, published
@@ -81,7 +81,7 @@ def run(encoder: Encoder, tasks: Sequence[Task], budget: Budget, out: Path, quic
         raise DataError(f"none of those tasks has a signal of the kind {encoder.signal!r}")
     rows = []
     for task in fitting:
-        command.note(f"Scoring {task.name}.")
+        ppg_command.note(f"Scoring {task.name}.")
         rows.append(_score_task(encoder, task, budget, out, quick))
     if not loop.accelerator().is_main_process:
         return
@@ -107,5 +107,7 @@ def run(encoder: Encoder, tasks: Sequence[Task], budget: Budget, out: Path, quic
         for row in [*rows, total]
     ]
     print(
-        command.markdown_table(("Task", "Metric", "Patients", "Linear probe", "Fine-tuned"), body)
+        ppg_command.markdown_table(
+            ("Task", "Metric", "Patients", "Linear probe", "Fine-tuned"), body
+        )
     )

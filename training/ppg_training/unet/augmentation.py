@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from ppg_signals import clips
+from ppg_app.unet import clips
 from ppg_signals.arrays import Floats
 from ppg_training.datasets.vitaldb_clips import Clip
 

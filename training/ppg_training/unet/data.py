@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ppg_signals import clinical, clips
+from ppg_app.unet import clinical, clips
 from ppg_training.datasets import vitaldb_clips
 from ppg_training.errors import DataError
 from ppg_training.unet import augmentation

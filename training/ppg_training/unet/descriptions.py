@@ -5,7 +5,7 @@ import os
 import torch
 from torch import Tensor
 
-from ppg_signals.clips import CLASSES
+from ppg_app.unet.clips import CLASSES
 from ppg_training.errors import DataError
 
 _TEXTS = {

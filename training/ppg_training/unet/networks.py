@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ppg_signals.clinical import VARIABLES
-from ppg_signals.clips import CLASSES, HRV_FEATURES
+from ppg_app.unet.clinical import VARIABLES
+from ppg_app.unet.clips import CLASSES, HRV_FEATURES
 
 EMBEDDING = 128
 

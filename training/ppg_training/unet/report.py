@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ppg_sdk.command import markdown_table
-from ppg_signals.clips import CLASSES
+from ppg_app.unet.clips import CLASSES
+from ppg_command import markdown_table
 
 Scores = Mapping[str, Sequence[Mapping[str, float]]]
 """By variant, for each seed."""

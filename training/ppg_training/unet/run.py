@@ -6,7 +6,7 @@ from dataclasses import asdict
 from itertools import product
 from pathlib import Path
 
-from ppg_sdk import command
+import ppg_command
 from ppg_training.unet import data, descriptions, report, scores
 from ppg_training.unet.training import VARIANTS, Run, Settings
 
@@ -20,12 +20,12 @@ def run(folder: Path, out: Path, settings: Settings, split: str) -> None:
     for variant, seed in product(reversed(VARIANTS), settings.seeds):
         each = Run(variant, seed, settings, out / f"{variant}-{seed}")
         network = each.network(train := trains[each.augmented])
-        with command.progress_bar() as progress:
+        with ppg_command.progress_bar() as progress:
             task = progress.add_task(each.folder.name)
             for done, total in each.steps(network, train, validation, texts):
                 progress.update(task, completed=done, total=total)
         found[variant].append(scores.measure(network.eval(), scored))
-        command.note(f"{each.folder.name} is trained.")
+        ppg_command.note(f"{each.folder.name} is trained.")
 
     text = (
         f"The {split} split: {len(scored.wave)} clips of {patients} patients. Each cell is the "

@@ -4,7 +4,7 @@ import torch
 from sklearn.metrics import precision_recall_fscore_support
 from torch import Tensor, nn
 
-from ppg_signals.clips import CLASSES
+from ppg_app.unet.clips import CLASSES
 from ppg_training.unet.data import Examples
 
 _BATCH = 64

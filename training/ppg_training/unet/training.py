@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.optim.lr_scheduler import LambdaLR
 
-from ppg_signals.clinical import VARIABLES
-from ppg_signals.clips import CLASSES, HRV_FEATURES
+from ppg_app.unet.clinical import VARIABLES
+from ppg_app.unet.clips import CLASSES, HRV_FEATURES
 from ppg_training import loop
 from ppg_training.errors import DataError
 from ppg_training.unet import losses, scores

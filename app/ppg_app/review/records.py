@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from ppg_app.unet.clinical import VARIABLES
 from ppg_sdk import SettingError
 from ppg_sdk.arguments import number_between
-from ppg_signals.clinical import VARIABLES
 
 LONGEST_NAME, LONGEST_NOTES = 200, 20_000
 

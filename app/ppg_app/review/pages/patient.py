@@ -8,7 +8,7 @@ from ppg_app.review import export
 from ppg_app.review.archive import Archive, open_archive
 from ppg_app.review.pages.desk import Desk, errors_shown, go_to
 from ppg_app.review.records import LONGEST_NAME, LONGEST_NOTES, Patient
-from ppg_signals.clinical import VARIABLES
+from ppg_app.unet.clinical import VARIABLES
 
 
 def _form(patient: Patient, action: str) -> Patient | None:

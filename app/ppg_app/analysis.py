@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+import ppg_command
 from ppg_app import lines, tables
 from ppg_app.cuffs import TimedCuff
 from ppg_app.summary import Summary
 from ppg_bridge import Update
-from ppg_sdk import CalibrationError, Reading, Stream, command
+from ppg_sdk import CalibrationError, Reading, Stream
 from ppg_sdk.errors import needs_extra
 from ppg_signals.files import RecordingError, Source
 
@@ -30,7 +31,9 @@ def _calibrate(stream: Stream, cuff: TimedCuff) -> None:
     try:
         stream.calibrate_blood_pressure(*cuff.pressures_mmhg)
     except CalibrationError:
-        command.note(f"The cuff reading at {tables.clock(cuff.time_s)} is unused: no usable pulse.")
+        ppg_command.note(
+            f"The cuff reading at {tables.clock(cuff.time_s)} is unused: no usable pulse."
+        )
 
 
 def through_stream(
@@ -49,7 +52,7 @@ def through_stream(
             while until_cuff() == 0:
                 _calibrate(stream, waiting.popleft())
     for cuff in waiting:
-        command.note(
+        ppg_command.note(
             f"The cuff reading at {tables.clock(cuff.time_s)} is unused: it is past the end."
         )
     yield Progress(stream.flush(), stream, 1)
@@ -65,7 +68,7 @@ def report(
 
     summary = Summary()
     write = lines.writer(output, rhythms) if output != "table" else None
-    with command.progress_bar() as bar:
+    with ppg_command.progress_bar() as bar:
         task = bar.add_task("Analysing", total=1, visible=not (write and sys.stdout.isatty()))
         for readings, origin, share_read in steps:
             summary.add(readings, origin)
@@ -75,7 +78,7 @@ def report(
                     write(each.to_dict())
     if summary.seconds == 0:
         raise RecordingError("it holds less than one second of samples")
-    command.note(tables.describe_polarity(summary))
+    ppg_command.note(tables.describe_polarity(summary))
     if output == "table":
         tables.show(title, summary)
     if plot is not None:

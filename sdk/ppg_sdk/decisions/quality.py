@@ -3,7 +3,7 @@
 import math
 from typing import Protocol
 
-from ppg_sdk import _core
+from ppg_sdk import frontend
 from ppg_sdk.manifest import Thresholds
 from ppg_sdk.network import Network
 
@@ -57,8 +57,8 @@ class NetworkJudge:
         whole = usable & 0b111 == 0b111  # an interval that began in a fault is not counted
         lost = math.exp(min(log_lost, 2))
         self._lost.append(lost if lost > self._fewest_lost and whole else 0)
-        del self._lost[: 1 - _core.RATE_WINDOW_S]
-        self._deficit += self._lost[-1] - self._deficit / _core.WINDOW_S
+        del self._lost[: 1 - frontend.RATE_WINDOW_S]
+        self._deficit += self._lost[-1] - self._deficit / frontend.WINDOW_S
         return sigmoid(pulse), sigmoid(quality)
 
     def discard(self, *ages_s: int) -> None:
@@ -76,7 +76,7 @@ class CueJudge:
 
     usable_from, lock_from = 0.5, 0.75
 
-    def __init__(self, core: _core.Core) -> None:
+    def __init__(self, core: frontend.Core) -> None:
         self._core = core
 
     def restart(self) -> None:

@@ -8,8 +8,8 @@ import numpy as np
 from ppg_app.review.archive import Archive
 from ppg_app.review.records import Patient
 from ppg_app.review.unet import UNet
+from ppg_app.unet.clinical import VARIABLES
 from ppg_signals.arrays import Floats
-from ppg_signals.clinical import VARIABLES
 
 _MOST = 5
 

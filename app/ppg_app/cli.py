@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+import ppg_command
 from ppg_app import cuffs, simulation
 from ppg_app import demo as demo_recording
 from ppg_app import live as live_sensor
@@ -30,12 +31,12 @@ from ppg_app.options import (
 )
 from ppg_bridge.decoders import PROTOCOLS
 from ppg_bridge.recording import Replay, is_recording
-from ppg_sdk import PpgError, Stream, command, find_pulse
+from ppg_sdk import PpgError, Stream, find_pulse
 from ppg_sdk.arguments import number_between, one_of
 from ppg_sdk.errors import needs_extra
 from ppg_signals.files import RecordingError, Source, open_recording
 
-app = command.new_app("Vital signs from a photoplethysmogram (PPG).")
+app = ppg_command.new_app("Vital signs from a photoplethysmogram (PPG).")
 
 _PROTOCOL_HELP = f"One of {', '.join(PROTOCOLS)}."
 
@@ -54,7 +55,9 @@ def _opened(file: Path, column: str | None, rate_hz: float | None) -> Iterator[S
         with needs_extra("files", f"reading {file.name}"):
             source = open_recording(file, column=column, rate_hz=rate_hz, find_pulse=find_pulse)
         Stream(source.rate_hz, runtime="none")  # which refuses a rate that is out of range
-        command.note(f"Column {source.column!r} at {source.rate_hz:.5g} Hz, {source.rate_origin}.")
+        ppg_command.note(
+            f"Column {source.column!r} at {source.rate_hz:.5g} Hz, {source.rate_origin}."
+        )
         yield source
 
 
@@ -110,7 +113,7 @@ def demo(output: FormatOption = "table", plot: PlotOption = None) -> None:
     """Analyse a simulated recording: sinus rhythm, then AF, then no finger."""
     source = demo_recording.source()
     stream = Stream(source.rate_hz)
-    command.note(demo_recording.DESCRIPTION)
+    ppg_command.note(demo_recording.DESCRIPTION)
     report(
         "Simulated recording", through_stream(source, stream), stream.rhythm_classes, output, plot
     )
@@ -226,8 +229,8 @@ def write_report(
     with _named(file):
         page = commands.report(examine(file, column, rate, model), episode, about, reporter)
     out.write_text(page, "utf-8", "replace")
-    command.note(f"The report is in {out}.")
+    ppg_command.note(f"The report is in {out}.")
 
 
 def main() -> None:
-    command.run(app)
+    ppg_command.run(app)

@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ppg_sdk import _core
-from ppg_sdk.judges import sigmoid
+from ppg_sdk import frontend
+from ppg_sdk.decisions.quality import sigmoid
 from ppg_sdk.manifest import Manifest, RhythmClass
 from ppg_sdk.reading import Probabilities
 
@@ -34,7 +34,7 @@ class RhythmLabeller:
         self._activation, self._temperature = manifest.activation, manifest.temperature
         self._names, self._labels = _grouped(tuple(manifest.classes))
         self._held: RhythmClass | None = None
-        self._rates_bpm = deque[float](maxlen=_core.WINDOW_S)
+        self._rates_bpm = deque[float](maxlen=frontend.WINDOW_S)
         self._run_bpm = math.inf  # a sudden tachycardia lasts until the rate falls below this
 
     @property

@@ -12,7 +12,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 from streamlit.web import bootstrap
 
-from ppg_sdk import SettingError, command
+import ppg_command
+from ppg_sdk import SettingError
 
 LARGEST_UPLOAD_MB = 2000
 
@@ -77,6 +78,6 @@ def serve(page: Callable[[], None], port: int) -> None:
     bootstrap.load_config_options(_SETTINGS | {"server.port": port})
     app = streamlit.App(page, middleware=[Middleware(OwnPagesOnly)])
     print(f"http://{_ADDRESS}:{port}", flush=True)
-    command.note("Open that address in a browser. Ctrl-C stops the app.")
+    ppg_command.note("Open that address in a browser. Ctrl-C stops the app.")
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
     uvicorn.Server(config).run([listener])

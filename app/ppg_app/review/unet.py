@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ppg_app.unet import clinical, clips
 from ppg_sdk import BundleError
 from ppg_sdk.runtimes.onnx import onnxruntime, session_options  # type: ignore[attr-defined]
-from ppg_signals import clinical, clips
 from ppg_signals.arrays import Flags, Floats
 
 FORMAT_VERSION = "1"

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ppg_signals import clips
+from ppg_app.unet import clips
 from ppg_signals.simulator import simulate
 
 

@@ -9,7 +9,8 @@ from typing import Literal
 
 import numpy as np
 
-from ppg_sdk import SettingError, command
+import ppg_command
+from ppg_sdk import SettingError
 from ppg_signals.arrays import Floats
 from ppg_signals.files import Source
 from ppg_signals.simulator import simulate
@@ -52,7 +53,7 @@ def play(
             link.symlink_to(sensor.port)
             cleanup.callback(link.unlink, missing_ok=True)
         print(link or sensor.port, flush=True)
-        command.note(
+        ppg_command.note(
             f"A simulated {protocol} sensor at {rate_hz:g} Hz. Try: ppg live {link or sensor.port}"
         )
         start_s = time.monotonic()

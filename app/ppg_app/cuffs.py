@@ -6,8 +6,9 @@ import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ppg_sdk import CalibrationError, PpgError, command
-from ppg_sdk.pressure import checked_cuff
+import ppg_command
+from ppg_sdk import CalibrationError, PpgError
+from ppg_sdk.decisions.pressure import checked_cuff
 
 _PRESSURES = r"\s*(\d{1,4}(?:\.\d+)?)\s*/\s*(\d{1,4}(?:\.\d+)?)\s*(?:mmHg\s*)?"
 _LONGEST_LINE = 200
@@ -46,8 +47,8 @@ def listen(calibrate: Callable[[float, float], None]) -> None:
                     try:
                         systolic, diastolic = pressures(line.decode(errors="replace"))
                         calibrate(systolic, diastolic)
-                        command.note(f"Calibrated to {systolic:g}/{diastolic:g}.")
+                        ppg_command.note(f"Calibrated to {systolic:g}/{diastolic:g}.")
                     except PpgError as error:
-                        command.note(f"The cuff reading: {error}.")
+                        ppg_command.note(f"The cuff reading: {error}.")
 
     threading.Thread(target=serve, daemon=True).start()

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ppg_signals.arrays import Floats
-from ppg_signals.breathing import Breathing
-from ppg_signals.rhythms import Heartbeats, Origin
+from ppg_signals.simulator.breathing import Breathing
+from ppg_signals.simulator.rhythms import Heartbeats, Origin
 
 _PULSE_S = 3.0  # by then a beat's wave has drained away
 _GRID_HZ = 100.0

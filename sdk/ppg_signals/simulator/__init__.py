@@ -4,10 +4,10 @@ from typing import Literal
 
 import numpy as np
 
-from ppg_signals import rhythms
 from ppg_signals.arrays import Floats
-from ppg_signals.breathing import Breathing
-from ppg_signals.pulse import Body, render
+from ppg_signals.simulator import rhythms
+from ppg_signals.simulator.breathing import Breathing
+from ppg_signals.simulator.pulse import Body, render
 
 
 def simulate(

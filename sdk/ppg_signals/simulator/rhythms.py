@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ppg_signals.arrays import Floats
-from ppg_signals.breathing import Breathing
+from ppg_signals.simulator.breathing import Breathing
 
 
 class Origin(IntEnum):

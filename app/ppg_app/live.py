@@ -7,18 +7,18 @@ from typing import Any
 
 from serial.tools import list_ports
 
+import ppg_command
 from ppg_app import cuffs, lines, monitor
 from ppg_app.analysis import Format
 from ppg_bridge import Sensors, Update
 from ppg_bridge.settings import Settings
-from ppg_sdk import command
 
 
 def show_ports() -> None:
     ports = sorted(list_ports.comports())
     for port in ports:
         print(f"{port.device}\t{port.description}\t{port.hwid}")
-    command.note(
+    ppg_command.note(
         "Run `ppg live PORT` with one of these."
         if ports
         else "No serial ports were found. Plug a sensor in, or try one with `ppg simulate`."
@@ -31,7 +31,7 @@ def narrated(updates: Iterable[Update]) -> Iterator[Update]:
     for update in updates:
         news = str(update.problem or "") or (update.link and f"Reading {update.link}.")
         if news and news != said:
-            command.note(said := news)
+            ppg_command.note(said := news)
         yield update
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ppg_sdk import _core
-from ppg_sdk.judges import NetworkJudge
+from ppg_sdk import frontend
+from ppg_sdk.decisions.pressure import PressureEstimator
+from ppg_sdk.decisions.quality import NetworkJudge
+from ppg_sdk.decisions.rhythm import RhythmLabeller
+from ppg_sdk.decisions.tracking import FASTEST_BPM, Tracker
 from ppg_sdk.manifest import Manifest
 from ppg_sdk.network import PRESSURES, Network
-from ppg_sdk.pressure import PressureEstimator
 from ppg_sdk.reading import BloodPressure, Probabilities, Status
-from ppg_sdk.rhythm import RhythmLabeller
-from ppg_sdk.tracker import FASTEST_BPM, Tracker
 
 _SHORTEST_WINDOW_S = 20  # of whole beat intervals behind a 30 s statistic
 _FIRST_RHYTHM_S = 10
@@ -35,7 +35,7 @@ class Vitals(NamedTuple):
 NO_VITALS = Vitals()
 
 
-def _variability(core: _core.Core) -> tuple[float | None, float | None, float | None]:
+def _variability(core: frontend.Core) -> tuple[float | None, float | None, float | None]:
     if core.cover_s < _SHORTEST_WINDOW_S:
         return None, None, None
     return core.sdnn_ms, core.rmssd_ms, core.pnn50_percent
@@ -49,7 +49,7 @@ def respiratory_rate(probabilities: Sequence[float]) -> tuple[float, float]:
         place += 1
     part = wanted / probabilities[place]
     near = sum(probabilities[max(place - 2, 0) : place + 3])
-    return _core.MIN_BREATH_BPM + min(max(place + part - 0.5, 0), _core.BREATH_BINS - 1), near
+    return frontend.MIN_BREATH_BPM + min(max(place + part - 0.5, 0), frontend.BREATH_BINS - 1), near
 
 
 class CoreVitals:
@@ -57,7 +57,7 @@ class CoreVitals:
 
     abnormal = False
 
-    def __init__(self, core: _core.Core) -> None:
+    def __init__(self, core: frontend.Core) -> None:
         self._core = core
 
     def measure(self, tracker: Tracker) -> Vitals:
@@ -68,7 +68,7 @@ class CoreVitals:
 
 class NetworkVitals:
     def __init__(
-        self, core: _core.Core, network: Network, judge: NetworkJudge, manifest: Manifest
+        self, core: frontend.Core, network: Network, judge: NetworkJudge, manifest: Manifest
     ) -> None:
         self._judge, self._shape = judge, core.shape
         self._core, self._network, self._thresholds = core, network, manifest.thresholds
@@ -106,7 +106,7 @@ class NetworkVitals:
                 heart_rate_bpm,
                 core.rmssd_ms,
                 core.rate_jump,
-                usable_s / min(core.seconds, _core.WINDOW_S),
+                usable_s / min(core.seconds, frontend.WINDOW_S),
             )
         if probabilities and self._shape[-1]:  # which is 0 until two beats have been alike
             pressure = self.pressure.estimate(self._shape, estimates, core.seconds)

@@ -11,9 +11,9 @@ from ppg_app.review.archive import Archive
 from ppg_app.review.records import Patient, Recording, StoredEpisode
 from ppg_app.review.unet import UNet
 from ppg_app.tables import ENDINGS, clock
+from ppg_app.unet.clinical import VARIABLES
 from ppg_sdk import Ending
 from ppg_signals.arrays import Floats
-from ppg_signals.clinical import VARIABLES
 
 HEADINGS = "Diagnosis", "Evidence", "Interpretation", "Recommendations"
 

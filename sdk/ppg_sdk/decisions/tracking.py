@@ -4,9 +4,9 @@ While there is no lock, each new second has the core decide polarity and scale a
 last 8 s and replay them past the judge. Once locked, each second is analysed once.
 """
 
-from ppg_sdk import _core
-from ppg_sdk.beats import BeatLog
-from ppg_sdk.judges import Judge
+from ppg_sdk import frontend
+from ppg_sdk.decisions.beats import BeatLog
+from ppg_sdk.decisions.quality import Judge
 from ppg_sdk.network import FULL_WINDOW
 from ppg_sdk.reading import Status
 
@@ -24,7 +24,7 @@ _WARY_FROM, _STEADY = 0.2, 0.88
 
 
 class Tracker:
-    def __init__(self, core: _core.Core, judge: Judge, sign: int) -> None:
+    def __init__(self, core: frontend.Core, judge: Judge, sign: int) -> None:
         self._core, self._judge, self._wanted_sign = core, judge, sign
         self._pulse = 0.0
         self._gap_s = self._sensor_off_s = 0  # when each was last seen
@@ -55,7 +55,7 @@ class Tracker:
             self._unlock()
         elif self.sign:
             self._follow()
-        elif not gap and now_s - self._sensor_off_s >= _core.ACQUIRE_S:
+        elif not gap and now_s - self._sensor_off_s >= frontend.ACQUIRE_S:
             self._search()
 
         self._sightings = (self._sightings << 1 | (self._pulse >= 0.5)) & 0x1F
@@ -65,7 +65,7 @@ class Tracker:
         if sensor_off or self._pulseless_s == now_s:
             self.beats.forget()
         if self._pulse >= 0.5:
-            self._trouble += (1 - self.quality - self._trouble) / _core.WINDOW_S
+            self._trouble += (1 - self.quality - self._trouble) / frontend.WINDOW_S
         if sensor_off or gap:
             self.status, self.quality = Status.SENSOR_OFF if sensor_off else Status.GAP, 0.0
         elif self.usable & 1 and self._has_rate() and self._is_steady():
@@ -73,7 +73,7 @@ class Tracker:
             self.beats.release()
         else:
             self.quality = min(self.quality, self._judge.usable_from)
-            if now_s - self._gap_s < _core.ACQUIRE_S and (self._pulse >= 0.5 or not self.sign):
+            if now_s - self._gap_s < frontend.ACQUIRE_S and (self._pulse >= 0.5 or not self.sign):
                 self.status = Status.WARMING_UP
             else:
                 self.status = Status.POOR_SIGNAL if self._pulse >= 0.5 else Status.NO_PULSE
@@ -105,7 +105,7 @@ class Tracker:
         qualities: list[float] = []
         while self._core.step():
             # A replay starts cold, and can take hum for a pulse that was refused when it was new.
-            time_s = self._core.seconds - _core.ACQUIRE_S + len(qualities) + 1
+            time_s = self._core.seconds - frontend.ACQUIRE_S + len(qualities) + 1
             refused = time_s <= self._pulseless_s and time_s < self._core.seconds
             self._analyse(settling=len(qualities) < _SETTLING_S, refused=refused)
             qualities.append(self.quality)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import ppg_command
 from ppg_app.review import guidelines, similarity, wording
 from ppg_app.review.archive import open_archive
 from ppg_app.review.evidence import Context
@@ -11,7 +12,7 @@ from ppg_app.review.narrator import Narrator
 from ppg_app.review.records import Patient
 from ppg_app.review.report import Reporter
 from ppg_app.review.unet import UNet
-from ppg_sdk import SettingError, bundle, command
+from ppg_sdk import SettingError, bundle
 
 
 def reporter(
@@ -37,7 +38,7 @@ def review(archive_file: Path, model: Path | None, reporter: Reporter, port: int
     from ppg_app.review.pages.desk import Desk
 
     with open_archive(archive_file):  # which refuses one that cannot be used
-        command.note(f"The archive is {archive_file}.")
+        ppg_command.note(f"The archive is {archive_file}.")
 
     def page() -> None:
         home.show(Desk(archive_file, model, reporter))
@@ -63,7 +64,7 @@ def report(
     """The page. The recording passes through an archive of its own, which is then removed."""
     with TemporaryDirectory() as folder, open_archive(Path(folder) / "archive") as archive:
         patient = archive.save_patient(Patient("-", "", "", {}))
-        with command.progress_bar() as bar:
+        with ppg_command.progress_bar() as bar:
             task = bar.add_task("Analysing", total=1)
             recording = archive.add_recording(
                 patient, examination, lambda share: bar.update(task, completed=share)
@@ -74,5 +75,5 @@ def report(
             raise SettingError(f"there is no --episode {number}: the recording has {count}")
         made = reporter.make(archive, recording, episodes[number - 1] if number else None, about)
     if made.refusal:
-        command.note(f"The language model's text was not used: {made.refusal}.")
+        ppg_command.note(f"The language model's text was not used: {made.refusal}.")
     return made.html
