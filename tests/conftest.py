@@ -53,8 +53,9 @@ def command(programs):
 @pytest.fixture(scope="session")
 def tiny_training():
     """A corpus and a config that need no recordings."""
-    from ppg_training.config import STUDENT, Config, read
-    from ppg_training.examples.batches import Corpus
+    from ppg_training.engine.config import STUDENT, read
+    from ppg_training.student.config import Config
+    from ppg_training.student.examples.batches import Corpus
 
     rng = np.random.default_rng(0)
     sequences = {

@@ -14,7 +14,7 @@ Cases = dict[str, tuple[str, str | None]]
 
 
 def _float_bundle(folder: Path) -> None:
-    from ppg_export import dequantise, tflite
+    from ppg_export.formats import dequantise, tflite
 
     manifest_json, network = bundle.read(None, "onnx")
     manifest, network = json.loads(manifest_json), dequantise.to_float(network)

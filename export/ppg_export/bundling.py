@@ -13,18 +13,18 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from ppg_export import onnx_graph, pressure_fit, rhythm_fit, tflite
+from ppg_export.fitting import pressure_weights, rhythm_thresholds
+from ppg_export.formats import onnx_graph, tflite
 from ppg_sdk import Reading, analyze, runtimes
 from ppg_sdk.bundle import MANIFEST_FILE
 from ppg_sdk.manifest import FORMAT_VERSION, FRONT_END, NEVER, Manifest, RhythmClass, Thresholds
-from ppg_training.config import RHYTHMS
-from ppg_training.datasets import Recording
+from ppg_training.data.datasets import Recording
+from ppg_training.data.rhythms import RHYTHMS, members
 from ppg_training.errors import DataError
-from ppg_training.evaluation import exam
+from ppg_training.evaluation import window_sets
 from ppg_training.evaluation.episodes import Joined, joined
-from ppg_training.examples.batches import Batches
-from ppg_training.rhythm_sets import members
-from ppg_training.student import Student
+from ppg_training.models.student import Student
+from ppg_training.student.examples.batches import Batches
 
 _DECISIONS = Path(__file__).parent / "decisions.toml"
 _CALIBRATION_STEPS = 6
@@ -59,7 +59,7 @@ def unfitted(network: bytes, classes: Sequence[str]) -> Manifest:
             for name in classes
         ],
         Thresholds(**decisions["thresholds"]),
-        *pressure_fit.UNFITTED,
+        *pressure_weights.UNFITTED,
     )
 
 
@@ -78,7 +78,7 @@ def draft(network: bytes, manifest: Manifest) -> Iterator[Path]:
 
 
 def check_int8(in_float: dict[str, float], in_int8: dict[str, float]) -> None:
-    """From the marks of an exam."""
+    """Refuses an int8 network whose metrics on the window sets are much worse than in float."""
     for name, before in in_float.items():
         after = in_int8[name]
         if (name.endswith("AUROC") and not after >= before - _MOST_AUROC_LOST) or (
@@ -91,22 +91,25 @@ def check_int8(in_float: dict[str, float], in_int8: dict[str, float]) -> None:
 
 
 def fit_rhythm(
-    network: bytes, manifest: Manifest, validation: exam.Exam, patients: Sequence[Recording]
+    network: bytes,
+    manifest: Manifest,
+    validation: window_sets.WindowSets,
+    patients: Sequence[Recording],
 ) -> Manifest:
-    papers = validation.clips, validation.patients, validation.sinus
+    sets = validation.clips, validation.patients, validation.sinus
     with draft(network, manifest) as folder:
-        sitter = exam.from_bundle(folder)
-    raw = np.concatenate([paper.answers(sitter).rhythms for paper in papers])
-    within = np.array([members([name], sitter.classes) for name in RHYTHMS])
-    allowed = np.concatenate([paper.truths for paper in papers]) @ within > 0
-    temperature = rhythm_fit.temperature(raw, allowed)
-    probabilities = rhythm_fit.calibrated(raw, temperature)
+        model = window_sets.from_bundle(folder)
+    raw = np.concatenate([each.predictions(model).rhythms for each in sets])
+    within = np.array([members([name], model.classes) for name in RHYTHMS])
+    allowed = np.concatenate([each.truths for each in sets]) @ within > 0
+    temperature = rhythm_thresholds.temperature(raw, allowed)
+    probabilities = rhythm_thresholds.calibrated(raw, temperature)
 
     def with_hold(hold: float) -> Manifest:
         classes = []
         for rhythm, right in zip(manifest.classes, allowed.T, strict=True):
-            chances = rhythm_fit.label_chances(probabilities, manifest.classes, rhythm.label)
-            start = rhythm_fit.start(chances, right, rhythm.abnormal)
+            chances = rhythm_thresholds.label_chances(probabilities, manifest.classes, rhythm.label)
+            start = rhythm_thresholds.start(chances, right, rhythm.abnormal)
             classes.append(replace(rhythm, start=start, hold=hold))
         return replace(manifest, temperature=temperature, classes=classes)
 
@@ -114,7 +117,7 @@ def fit_rhythm(
         with draft(network, with_hold(hold)) as folder:
             return analyze(*recording, model=folder)
 
-    return with_hold(rhythm_fit.hold(run, list(joined(patients))))
+    return with_hold(rhythm_thresholds.hold(run, list(joined(patients))))
 
 
 def confirm_labels(network: bytes, manifest: Manifest, clips: Sequence[Recording]) -> Manifest:
@@ -124,7 +127,7 @@ def confirm_labels(network: bytes, manifest: Manifest, clips: Sequence[Recording
             label = analyze(clip.ppg, clip.rate_hz, model=folder)[-1].rhythm
             right[label].append(label in clip.rhythms)
     classes = [
-        rhythm_fit.confirmed(each, right[each.label] if each.label in RHYTHMS else [])
+        rhythm_thresholds.confirmed(each, right[each.label] if each.label in RHYTHMS else [])
         for each in manifest.classes
     ]
     return replace(manifest, classes=classes)
@@ -134,6 +137,6 @@ def fit_pressure(
     network: bytes, manifest: Manifest, seen: Sequence[Recording], unseen: Sequence[Recording]
 ) -> Manifest:
     with draft(network, manifest) as folder:
-        traces = [[pressure_fit.trace(r, folder) for r in group] for group in (seen, unseen)]
-    systolic, diastolic = (pressure_fit.fit(traces[0], traces[1], column) for column in (0, 1))
+        traces = [[pressure_weights.trace(r, folder) for r in group] for group in (seen, unseen)]
+    systolic, diastolic = (pressure_weights.fit(traces[0], traces[1], column) for column in (0, 1))
     return replace(manifest, systolic=systolic, diastolic=diastolic)

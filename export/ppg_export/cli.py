@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 import ppg_command
-from ppg_export import c_array as c_source
+from ppg_export.formats import c_array as c_source
 from ppg_sdk.errors import needs_extra
-from ppg_training.cli import DataOption
+from ppg_training.cli.options import DataOption
 
 app = ppg_command.new_app("Turn a checkpoint into a model bundle or an ONNX file.")
 
@@ -24,10 +24,10 @@ def bundle(
     """Quantise the student to int8, check it, fit its decisions, and write a bundle."""
     with needs_extra("train", "export"):
         from ppg_export import bundling
-        from ppg_training import datasets
-        from ppg_training.checkpoints import load_student
-        from ppg_training.evaluation import exam
-        from ppg_training.examples.batches import Batches, Corpus
+        from ppg_training.data import datasets
+        from ppg_training.evaluation import window_sets
+        from ppg_training.student.examples.batches import Batches, Corpus
+        from ppg_training.student.runs import load_student
 
     student, config = load_student(run)
     ppg_command.note("Reading the recordings.")
@@ -35,13 +35,11 @@ def bundle(
     with redirect_stdout(sys.stderr):  # NNCF's progress bars
         network = bundling.int8_network(student, Batches(corpus, config))
     ppg_command.note("Checking int8 against float.")
-    manifest, validation = (
-        bundling.unfitted(network, config.classes),
-        exam.Exam.read(data, "validation"),
-    )
+    manifest = bundling.unfitted(network, config.classes)
+    validation = window_sets.WindowSets.read(data, "validation")
     with bundling.draft(network, manifest) as folder:
-        sitters = exam.from_student(student, config.classes), exam.from_bundle(folder)
-    bundling.check_int8(*map(validation.marks, sitters))
+        models = window_sets.from_student(student, config.classes), window_sets.from_bundle(folder)
+    bundling.check_int8(*map(validation.metrics, models))
     ppg_command.note("Fitting the decisions.")
     patients = datasets.load(data, "mimic_perform_af", "validation")
     manifest = bundling.fit_rhythm(network, manifest, validation, patients)
@@ -71,7 +69,7 @@ def unet(
 ) -> None:
     """Write a trained U-Net and its clinical encoder as one ONNX file."""
     with needs_extra("train", "export"):
-        from ppg_export.unet import write
+        from ppg_export.formats.unet import write
 
     write(run, out)
     ppg_command.note(f"The U-Net is in {out}.")

@@ -1,6 +1,6 @@
 """The shipped network's arena in TFLite Micro."""
 
-from ppg_export.micro import arena_bytes
+from ppg_export.formats.micro import arena_bytes
 from ppg_sdk import bundle
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from ppg_training import datasets
+from ppg_training.data import datasets
 
 NAME = "![x](http://127.0.0.1:9/x.png) <b>**Test**</b>"
 expect.set_options(timeout=40_000)

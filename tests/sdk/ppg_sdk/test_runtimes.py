@@ -1,7 +1,7 @@
 import numpy as np
 
 from ppg_sdk import Stream
-from ppg_training import datasets
+from ppg_training.data import datasets
 
 
 def test_the_runtimes_agree_on_the_rhythm_of_the_test_recordings(data):

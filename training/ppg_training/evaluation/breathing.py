@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ppg_signals.arrays import Floats
-from ppg_training.evaluation.figure import Figure, Floor, columns, error_figure, mean
-from ppg_training.evaluation.trial import Run, Trial
+from ppg_training.evaluation.metric import Metric, columns, mean, mean_absolute_error
+from ppg_training.evaluation.streams import StreamEvaluation, StreamRun
 
 SOURCES = {
     "test": ["capnobase", "bidmc", "marsh"],
     "validation": ["vitaldb", "bidmc", "mimic_perform_af", "cinc2015"],
 }
 
-_MEASURE = "Respiratory rate, MAE /min"
+_NAME = "Respiratory rate, MAE /min"
 
 
-def rates_bpm(runs: Sequence[Run]) -> Floats:
+def rates_bpm(runs: Sequence[StreamRun]) -> Floats:
     rows = [
         (true, reading.respiratory_rate_bpm)
         for run in runs
@@ -27,19 +27,19 @@ def rates_bpm(runs: Sequence[Run]) -> Floats:
     return columns(rows, 2)
 
 
-def figures(trial: Trial) -> Iterator[Figure]:
-    sources = SOURCES[trial.split]
-    rates = {source: rates_bpm(trial.runs(source)) for source in sources}
-    each = [error_figure(_MEASURE, source, *rates[source]) for source in sources]
-    yield Figure(
-        _MEASURE,
+def metrics(evaluation: StreamEvaluation) -> Iterator[Metric]:
+    sources = SOURCES[evaluation.split]
+    rates = {source: rates_bpm(evaluation.runs(source)) for source in sources}
+    each = [mean_absolute_error(_NAME, source, *rates[source]) for source in sources]
+    yield Metric(
+        _NAME,
         "mean of the sources",
-        mean([figure.value for figure in each]),
-        sum(figure.count for figure in each),
-        mean([figure.answered or 0 for figure in each]),
-        floor=Floor(at_most=1.5, answered=0.8),
+        mean([metric.value for metric in each]),
+        sum(metric.count for metric in each),
+        mean([metric.answered or 0 for metric in each]),
+        headline=True,
     )
     yield from each
     true, given = np.concatenate(list(rates.values()), axis=1)
     for edge, chosen in (("breathing under 10", true < 10), ("breathing over 30", true > 30)):
-        yield error_figure(_MEASURE, edge, true[chosen], given[chosen])
+        yield mean_absolute_error(_NAME, edge, true[chosen], given[chosen])

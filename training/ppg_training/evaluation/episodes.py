@@ -8,10 +8,10 @@ import numpy as np
 
 from ppg_sdk import analyze
 from ppg_signals.arrays import Floats
-from ppg_training import datasets
-from ppg_training.datasets import Recording
-from ppg_training.evaluation.figure import Figure, mean
-from ppg_training.evaluation.trial import Trial, ended
+from ppg_training.data import datasets
+from ppg_training.data.datasets import Recording
+from ppg_training.evaluation.metric import Metric, mean
+from ppg_training.evaluation.streams import StreamEvaluation, finished_episodes
 
 PIECE_S = 100
 _STARTS_S = 100, 500, 900
@@ -31,18 +31,21 @@ def _piece(recording: Recording, start_s: int) -> Floats:
 
 
 def joined(patients: Sequence[Recording]) -> Iterator[Joined]:
-    with_af, without = ([p for p in patients if (p.rhythms == ("af",)) == af] for af in (1, 0))
+    with_af = [patient for patient in patients if patient.rhythms == ("af",)]
+    without = [patient for patient in patients if patient.rhythms != ("af",)]
     for af, other, start_s in product(with_af, without, _STARTS_S):
         pieces = _piece(other, start_s), _piece(af, start_s), _piece(other, start_s + PIECE_S)
         yield Joined(np.concatenate(pieces), af.rate_hz)
 
 
-def figures(trial: Trial) -> Iterator[Figure]:
+def metrics(evaluation: StreamEvaluation) -> Iterator[Metric]:
     spans_s = []
-    for ppg, rate_hz in joined(datasets.load(trial.data, "mimic_perform_af", trial.split)):
+    for ppg, rate_hz in joined(
+        datasets.load(evaluation.data, "mimic_perform_af", evaluation.split)
+    ):
         times_s = [
             time_s
-            for each in ended(analyze(ppg, rate_hz, model=trial.model))
+            for each in finished_episodes(analyze(ppg, rate_hz, model=evaluation.model))
             if each.rhythm == "af" and PIECE_S <= each.start_s < 2 * PIECE_S
             for time_s in (each.start_s, each.end_s or 0)
         ]
@@ -51,4 +54,4 @@ def figures(trial: Trial) -> Iterator[Figure]:
     found = np.isfinite(delays_s[:, 0])
     for name, column in zip(("onset", "end"), delays_s[found].T, strict=True):
         delay_s = float(np.median(column)) if len(column) else np.nan
-        yield Figure(f"AF {name}, median delay s", _SOURCE, delay_s, len(found), mean(found))
+        yield Metric(f"AF {name}, median delay s", _SOURCE, delay_s, len(found), mean(found))

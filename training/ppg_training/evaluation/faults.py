@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ppg_training.benchmark.segments import resample
-from ppg_training.datasets import Recording
-from ppg_training.screening import filled
+from ppg_training.data.datasets import Recording
+from ppg_training.data.screening import filled
+from ppg_training.data.waveforms import resample
 
 
 def _at_25_hz(recording: Recording) -> Recording:

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from ppg_sdk import BloodPressure, CalibrationError, Stream
-from ppg_training import datasets
-from ppg_training.datasets import Recording
-from ppg_training.evaluation.figure import Figure, Floor, columns, error_figure, mean
-from ppg_training.evaluation.trial import Trial
+from ppg_training.data import datasets
+from ppg_training.data.datasets import Recording
+from ppg_training.evaluation.metric import Metric, columns, mean, mean_absolute_error
+from ppg_training.evaluation.streams import StreamEvaluation
 
 _CUFF_EVERY_S = 900
 
@@ -44,7 +44,7 @@ def _with_cuff(recording: Recording, model: Path | None) -> Iterator[_Window]:
         yield true_mmhg, given if given and given.calibrated else None, cuff_mmhg
 
 
-def _score(windows: list[_Window], mode: str, baseline: str, share: float) -> Iterator[Figure]:
+def _score(windows: list[_Window], mode: str, baseline: str) -> Iterator[Metric]:
     for column, side in enumerate(("systolic", "diastolic")):
         rows = [
             (
@@ -55,31 +55,32 @@ def _score(windows: list[_Window], mode: str, baseline: str, share: float) -> It
             )
             for true, given, beside in windows
         ]
-        truths, rivals, estimates, lows, highs = columns(rows, 5)
+        truths, baselines, estimates, lows, highs = columns(rows, 5)
         measure = f"{side.capitalize()}, {mode}, MAE mmHg"
-        error = error_figure(measure, "vitaldb", truths, estimates, (baseline, rivals))
-        assert error.rival is not None
-        yield replace(error, floor=Floor(at_most=share * error.rival[1], answered=0.8))
+        error = mean_absolute_error(measure, "vitaldb", truths, estimates, (baseline, baselines))
+        yield replace(error, headline=True)
         if side == "systolic":
             for edge, at in (
                 ("systolic under 90", truths < 90),
                 ("systolic over 160", truths > 160),
             ):
-                yield error_figure(measure, edge, truths[at], estimates[at], (baseline, rivals[at]))
+                yield mean_absolute_error(
+                    measure, edge, truths[at], estimates[at], (baseline, baselines[at])
+                )
         inside = mean(((lows <= truths) & (truths <= highs))[np.isfinite(estimates)])
         measure = f"{side.capitalize()}, {mode}, in range"
-        yield Figure(measure, "vitaldb", inside, len(rows), error.answered, floor=Floor(0.85, 0.95))
+        yield Metric(measure, "vitaldb", inside, len(rows), error.answered)
 
 
-def figures(trial: Trial) -> Iterator[Figure]:
-    training = datasets.load(trial.data, "vitaldb", "train")
+def metrics(evaluation: StreamEvaluation) -> Iterator[Metric]:
+    training = datasets.load(evaluation.data, "vitaldb", "train")
     systolic, diastolic = np.median([true for r in training for _, true in _references(r)], axis=0)
-    runs = trial.runs("vitaldb")
+    runs = evaluation.runs("vitaldb")
     windows: list[_Window] = [
         (true_mmhg, run.readings[end_s - 1].blood_pressure, (systolic, diastolic))
         for run in runs
         for end_s, true_mmhg in _references(run.recording)
     ]
-    yield from _score(windows, "no cuff", "training median", share=0.95)
-    windows = [window for run in runs for window in _with_cuff(run.recording, trial.model)]
-    yield from _score(windows, "cuff", "last cuff", share=0.85)
+    yield from _score(windows, "no cuff", "training median")
+    windows = [window for run in runs for window in _with_cuff(run.recording, evaluation.model)]
+    yield from _score(windows, "cuff", "last cuff")

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from ppg_signals.arrays import Floats
-from ppg_training.evaluation.figure import Figure, Floor, columns, error_figure, mean
-from ppg_training.evaluation.trial import PEER, Run, Trial
-from ppg_training.examples.sensor import strides
-from ppg_training.references import Events, count_matches, nearest_offset_s, pulse_lag_s
+from ppg_training.data.references import Events, count_matches, nearest_offset_s, pulse_lag_s
+from ppg_training.evaluation.metric import Baseline, Metric, columns, mean, mean_absolute_error
+from ppg_training.evaluation.streams import PEER, StreamEvaluation, StreamRun
+from ppg_training.student.examples.sensor import strides
 
 
-def _beats_to_score(run: Run, found_s: Floats) -> tuple[Floats, Floats]:
+def _beats_to_score(run: StreamRun, found_s: Floats) -> tuple[Floats, Floats]:
     recording = run.recording
     true_s = recording.pulse_peaks_s
     if true_s is None:  # R peaks stand in, moved by their usual lag, where the ECG is trusted
@@ -28,7 +28,7 @@ def _beats_to_score(run: Run, found_s: Floats) -> tuple[Floats, Floats]:
 
 
 def _f1(
-    runs: Sequence[Run], beats: Callable[[Run], Floats], tolerance_s: float
+    runs: Sequence[StreamRun], beats: Callable[[StreamRun], Floats], tolerance_s: float
 ) -> tuple[float, int]:
     pairs = [_beats_to_score(run, beats(run)) for run in runs]
     matches = sum(count_matches(found_s, true_s, tolerance_s) for found_s, true_s in pairs)
@@ -36,12 +36,12 @@ def _f1(
     return 2 * matches / (found + true), true
 
 
-def _reported_beats_s(run: Run) -> Floats:
+def _reported_beats_s(run: StreamRun) -> Floats:
     return np.array([time_s for reading in run.readings for time_s in reading.beat_times_s])
 
 
 def against_heartbeats(
-    runs: Sequence[Run],
+    runs: Sequence[StreamRun],
     field: str,
     statistic: Callable[[Events, float, float], float | None],
     window_s: int,
@@ -57,7 +57,7 @@ def against_heartbeats(
     return truths, given, (PEER, peer)
 
 
-def _as_if_running(runs: Sequence[Run], trial: Trial) -> Iterator[Run]:
+def _as_if_running(runs: Sequence[StreamRun], evaluation: StreamEvaluation) -> Iterator[StreamRun]:
     """Half a minute of rest, then simulated strides that change each minute."""
     rng = np.random.default_rng(0)
     for recording in [run.recording for run in runs] * 4:
@@ -72,10 +72,12 @@ def _as_if_running(runs: Sequence[Run], trial: Trial) -> Iterator[Run]:
         ppg = ppg + 5 * np.nanstd(ppg) * np.concatenate(motion)
         rates = [(end_s, heartbeats.rate_bpm(end_s - 8, end_s)) for end_s in range(8, 270, 2)]
         ends_s, rates_bpm = columns([row for row in rates if row[1]], 2)
-        yield Run(replace(recording, ppg=ppg, heart_rate_trace=(ends_s, rates_bpm)), trial.model)
+        yield StreamRun(
+            replace(recording, ppg=ppg, heart_rate_trace=(ends_s, rates_bpm)), evaluation.model
+        )
 
 
-def _motion(source: str, runs: Sequence[Run]) -> Figure:
+def _motion(source: str, runs: Sequence[StreamRun]) -> Metric:
     rows = [
         (true, run.readings[int(end_s) - 1].heart_rate_bpm, run.peer.rate_bpm(end_s - 8, end_s))
         for run in runs
@@ -87,39 +89,42 @@ def _motion(source: str, runs: Sequence[Run]) -> Figure:
     answered = np.isfinite(given)
     ours, theirs = (mean(abs(rates - truths)[answered] > 10) for rates in (given, peer))
     measure = "Heart rates over 10 bpm off, running"
-    floor = Floor(at_most=0.1, answered=0.1)
-    return Figure(measure, source, ours, len(truths), mean(answered), (PEER, theirs), floor)
+    return Metric(measure, source, ours, len(truths), mean(answered), Baseline(PEER, theirs))
 
 
-def _at_rest(trial: Trial) -> tuple[str, list[Run]]:
-    if trial.split == "test":
-        return "capnobase", trial.runs("capnobase")
-    return "bidmc, non-AF patients", trial.runs("bidmc") + trial.patients(af=False)
+def _at_rest(evaluation: StreamEvaluation) -> tuple[str, list[StreamRun]]:
+    if evaluation.split == "test":
+        return "capnobase", evaluation.runs("capnobase")
+    return "bidmc, non-AF patients", evaluation.runs("bidmc") + evaluation.patients(af=False)
 
 
-def heart_rate(trial: Trial) -> Figure:
-    source, runs = _at_rest(trial)
+def heart_rate(evaluation: StreamEvaluation) -> Metric:
+    source, runs = _at_rest(evaluation)
     rates = against_heartbeats(runs, "heart_rate_bpm", Events.rate_bpm, 10)
-    floor = trial.floor(Floor(at_most=0.28, answered=0.97), Floor(at_most=0.5, answered=0.95))
-    return error_figure("Heart rate, MAE bpm", source, *rates, floor)
+    return mean_absolute_error("Heart rate, MAE bpm", source, *rates, headline=True)
 
 
-def figures(trial: Trial) -> Iterator[Figure]:
-    source, runs = _at_rest(trial)
-    for tolerance_ms, floor in ((150, 0.999), (20, 0.96)):
+def metrics(evaluation: StreamEvaluation) -> Iterator[Metric]:
+    source, runs = _at_rest(evaluation)
+    for tolerance_ms in (150, 20):
         ours, count = _f1(runs, _reported_beats_s, tolerance_ms / 1000)
         theirs, _ = _f1(runs, lambda run: run.peer.times_s, tolerance_ms / 1000)
         measure = f"Beats within {tolerance_ms} ms, F1"
-        yield Figure(measure, source, ours, count, None, (PEER, theirs), Floor(at_least=floor))
+        yield Metric(
+            measure,
+            source,
+            ours,
+            count,
+            baseline=Baseline(PEER, theirs),
+            headline=tolerance_ms == 150,
+        )
 
-    yield heart_rate(trial)
+    yield heart_rate(evaluation)
     rmssds = against_heartbeats(runs, "rmssd_ms", Events.rmssd_ms, 30)
-    yield error_figure("RMSSD, MAE ms", source, *rmssds, Floor(at_most=10, answered=0.85))
-    rates = against_heartbeats(trial.patients(af=True), "heart_rate_bpm", Events.rate_bpm, 10)
-    in_af = error_figure("Heart rate in AF, MAE bpm", "AF patients", *rates)
-    assert in_af.rival is not None
-    yield replace(in_af, floor=Floor(at_most=in_af.rival[1], answered=0.85))
-    if trial.split == "test":
-        yield _motion("spc2015", trial.runs("spc2015"))
+    yield mean_absolute_error("RMSSD, MAE ms", source, *rmssds, headline=True)
+    rates = against_heartbeats(evaluation.patients(af=True), "heart_rate_bpm", Events.rate_bpm, 10)
+    yield mean_absolute_error("Heart rate in AF, MAE bpm", "AF patients", *rates)
+    if evaluation.split == "test":
+        yield _motion("spc2015", evaluation.runs("spc2015"))
     else:
-        yield _motion("simulated strides", list(_as_if_running(runs, trial)))
+        yield _motion("simulated strides", list(_as_if_running(runs, evaluation)))

@@ -10,14 +10,13 @@ from sklearn.metrics import roc_auc_score
 from ppg_sdk import Reading, bundle
 from ppg_sdk.manifest import NEVER
 from ppg_signals.arrays import Flags
-from ppg_training.config import RHYTHMS
-from ppg_training.evaluation.figure import Figure, Floor, mean
-from ppg_training.evaluation.trial import Run, Trial
-from ppg_training.rhythm_sets import members
+from ppg_training.data.rhythms import RHYTHMS, members
+from ppg_training.evaluation.metric import Metric, mean
+from ppg_training.evaluation.streams import StreamEvaluation, StreamRun
 
 ALARMING = ("af", "svt", "vt")
 SINUS_SOURCES = {"test": ["capnobase", "marsh"], "validation": ["vitaldb"]}
-"""Neither gives the training a rhythm label. Validation records are screened for steady beats."""
+"""Training takes no rhythm label from these. Validation records are screened for steady beats."""
 
 
 def labels_of(readings: Sequence[Reading]) -> np.ndarray:
@@ -40,90 +39,119 @@ def auroc(true: Flags, scores: np.ndarray) -> float:
     return float(roc_auc_score(true, scores)) if 0 < true.sum() < len(true) else math.nan
 
 
-def _clips(trial: Trial) -> Iterator[Figure]:
-    runs = trial.runs("liu2022")
-    readings = [run.readings[-1] for run in runs]
-    true = np.array([run.recording.rhythms[0] for run in runs])
+def _last_readings(evaluation: StreamEvaluation) -> tuple[list[Reading], np.ndarray]:
+    """The last reading of each labelled clip, and the clip's true rhythm."""
+    runs = evaluation.runs("liu2022")
+    return [run.readings[-1] for run in runs], np.array([run.recording.rhythms[0] for run in runs])
+
+
+def _class_aurocs(readings: Sequence[Reading], true: np.ndarray) -> list[float]:
     scores, answered = _probabilities(readings)
-    aurocs = [auroc(true[answered] == name, scores[:, i]) for i, name in enumerate(RHYTHMS)]
+    return [auroc(true[answered] == name, scores[:, i]) for i, name in enumerate(RHYTHMS)]
+
+
+def six_rhythms(evaluation: StreamEvaluation) -> tuple[Metric, Metric]:
+    """The macro AUROC and the accuracy of the probabilities."""
+    readings, true = _last_readings(evaluation)
+    scores, answered = _probabilities(readings)
+    area, share = mean(_class_aurocs(readings, true)), mean(answered)
     accuracy = mean(np.array(RHYTHMS)[scores.argmax(axis=1)] == true[answered])
-    share = mean(answered)
-    floor = trial.floor(Floor(at_least=0.975, answered=0.95), Floor(at_least=0.95, answered=0.9))
-    yield Figure("Six rhythms, macro AUROC", "liu2022", mean(aurocs), len(true), share, floor=floor)
-    floor = trial.floor(Floor(at_least=0.85, answered=0.95), None)
-    yield Figure("Six rhythms, accuracy", "liu2022", accuracy, len(true), share, floor=floor)
+    return (
+        Metric("Six rhythms, macro AUROC", "liu2022", area, len(true), share, headline=True),
+        Metric("Six rhythms, accuracy", "liu2022", accuracy, len(true), share),
+    )
+
+
+def _by_class(evaluation: StreamEvaluation) -> Iterator[Metric]:
+    readings, true = _last_readings(evaluation)
     labels = labels_of(readings)
-    classes = bundle.load(trial.model).manifest.classes
+    classes = bundle.load(evaluation.model).manifest.classes
     never_given = set(RHYTHMS) - {each.label for each in classes if each.start < NEVER}
-    for name, its_auroc in zip(RHYTHMS, aurocs, strict=True):
-        patients = {run.recording.name for run in compress(runs, true == name)}
-        source, floor = f"liu2022, {len(patients)} patients", trial.floor(Floor(at_least=0.8), None)
+    for name, area in zip(RHYTHMS, _class_aurocs(readings, true), strict=True):
+        runs = compress(evaluation.runs("liu2022"), true == name)
+        source = f"liu2022, {len({run.recording.name for run in runs})} patients"
         hits, right = labels[true == name] == name, true[labels == name] == name
-        yield Figure(f"Class {name}, AUROC", source, its_auroc, len(hits))
+        yield Metric(f"Class {name}, AUROC", source, area, len(hits))
         if name in never_given:
-            yield Figure(f"Label {name} is never given", source, math.nan, len(hits))
+            yield Metric(f"Label {name} is never given", source, math.nan, len(hits))
             continue
-        yield Figure(f"Label {name}, sensitivity", source, mean(hits), len(hits))
-        yield Figure(f"Label {name}, precision", "liu2022", mean(right), len(right), floor=floor)
+        yield Metric(f"Label {name}, sensitivity", source, mean(hits), len(hits))
+        yield Metric(f"Label {name}, precision", "liu2022", mean(right), len(right))
 
 
-def _long_recordings(trial: Trial) -> Iterator[Figure]:
+def on_clips(evaluation: StreamEvaluation) -> Iterator[Metric]:
+    yield from six_rhythms(evaluation)
+    yield from _by_class(evaluation)
+
+
+def af_detection(evaluation: StreamEvaluation) -> Iterator[Metric]:
     with_af, without = (
-        [reading for run in trial.patients(af=af) for _, reading in run.every(30, 30)]
+        [reading for run in evaluation.patients(af=af) for _, reading in run.every(30, 30)]
         for af in (True, False)
     )
     scores, answered = _probabilities(with_af + without)
     true = np.arange(len(answered)) < len(with_af)
     area = auroc(true[answered], scores[:, RHYTHMS.index("af")])
-    floor = trial.floor(Floor(at_least=0.99, answered=0.85), Floor(at_least=0.96, answered=0.8))
-    yield Figure("AF, AUROC", "mimic_perform_af", area, len(true), mean(answered), floor=floor)
+    yield Metric("AF, AUROC", "mimic_perform_af", area, len(true), mean(answered), headline=True)
+
     labels = labels_of(with_af)
-    for name, floor in (
-        ("af", trial.floor(Floor(at_least=0.85), Floor(at_least=0.6))),
-        ("sinus", trial.floor(Floor(at_most=0.05), Floor(at_most=0.1))),
-    ):
-        share = mean(labels == name)
-        yield Figure(f"Readings labelled {name}", "AF patients", share, len(labels), floor=floor)
+    as_af, as_sinus = mean(labels == "af"), mean(labels == "sinus")
+    yield Metric("Readings labelled af", "AF patients", as_af, len(labels), headline=True)
+    yield Metric("Readings labelled sinus", "AF patients", as_sinus, len(labels))
 
 
-def _false_labels(
-    source: str, readings: Sequence[Reading], floor: Floor | None = None
-) -> Iterator[Figure]:
+def _label_share(
+    kinds: Sequence[str], source: str, readings: Sequence[Reading], headline: bool = False
+) -> Metric:
+    """Of the readings that have a label, the share whose label is one of those kinds."""
     labels = labels_of(readings)
-    given, answered = labels[labels != ""], mean(labels != "")
-    share = mean(np.isin(given, ALARMING))
-    yield Figure("Labels af, svt or vt", source, share, len(labels), answered, floor=floor)
-    for name in ("pac", "pvc") if floor else RHYTHMS[1:]:
-        yield Figure(f"Labels {name}", source, mean(given == name), len(labels), answered)
+    share, answered = mean(np.isin(labels[labels != ""], kinds)), mean(labels != "")
+    return Metric(f"Labels {_either(kinds)}", source, share, len(labels), answered, None, headline)
 
 
-def _all_readings(runs: Sequence[Run]) -> list[Reading]:
-    return [reading for run in runs for reading in run.readings]
+def _either(kinds: Sequence[str]) -> str:
+    if len(kinds) == 1:
+        return kinds[0]
+    return f"{', '.join(kinds[:-1])} or {kinds[-1]}"
 
 
-def _presumed_sinus(trial: Trial) -> Iterator[Figure]:
-    def counts(run: Run, time_s: float) -> bool:
-        screen = None if trial.split == "test" else run.recording.heartbeats
-        return screen is None or screen.looks_sinus(time_s - 35, time_s)
+class PresumedSinus:
+    """The readings and episodes of records on which any abnormal label is taken to be false."""
 
-    runs = trial.runs(*SINUS_SOURCES[trial.split])
-    source = ", ".join(SINUS_SOURCES[trial.split]) + ("" if trial.split == "test" else ", screened")
-    readings = [reading for run in runs for reading in run.readings if counts(run, reading.time_s)]
-    floor = trial.floor(Floor(at_most=0.005, answered=0.8), Floor(at_most=0.03, answered=0.8))
-    yield from _false_labels(source, readings, floor)
-    names = [each.rhythm for run in runs for each in run.episodes if counts(run, each.start_s + 1)]
-    for words, kinds, floor in (
-        ("af, svt or vt", ALARMING, trial.floor(Floor(at_most=0.2), None)),
-        ("pac or pvc", ("pac", "pvc"), None),
-    ):
-        rate = 3600 * sum(name in kinds for name in names) / len(readings)
-        yield Figure(f"Episodes of {words} an hour", source, rate, len(readings), floor=floor)
+    def __init__(self, evaluation: StreamEvaluation) -> None:
+        screened = evaluation.split != "test"
+
+        def counts(run: StreamRun, time_s: float) -> bool:
+            heartbeats = run.recording.heartbeats
+            if not screened or heartbeats is None:
+                return True
+            return heartbeats.looks_sinus(time_s - 35, time_s)
+
+        names = SINUS_SOURCES[evaluation.split]
+        runs = evaluation.runs(*names)
+        self._source = ", ".join([*names, "screened"] if screened else names)
+        self._readings = [r for run in runs for r in run.readings if counts(run, r.time_s)]
+        self._episodes = [e for run in runs for e in run.episodes if counts(run, e.start_s + 1)]
+
+    def labels(self, kinds: Sequence[str], headline: bool = False) -> Metric:
+        return _label_share(kinds, self._source, self._readings, headline)
+
+    def episodes_an_hour(self, kinds: Sequence[str]) -> Metric:
+        seconds = len(self._readings)
+        rate = 3600 * sum(episode.rhythm in kinds for episode in self._episodes) / seconds
+        return Metric(f"Episodes of {_either(kinds)} an hour", self._source, rate, seconds)
 
 
-def figures(trial: Trial) -> Iterator[Figure]:
-    yield from _clips(trial)
-    yield from _long_recordings(trial)
-    yield from _presumed_sinus(trial)
-    if trial.split == "test":
-        yield from _false_labels("spc2015", _all_readings(trial.runs("spc2015")))
-    yield from _false_labels("non-AF patients", _all_readings(trial.patients(af=False)))
+def false_labels(evaluation: StreamEvaluation) -> Iterator[Metric]:
+    sinus, ectopic = PresumedSinus(evaluation), ("pac", "pvc")
+    yield sinus.labels(ALARMING, headline=True)
+    yield from (sinus.labels([name]) for name in ectopic)
+    yield sinus.episodes_an_hour(ALARMING)
+    yield sinus.episodes_an_hour(ectopic)
+
+    sources = {"spc2015": evaluation.runs("spc2015")} if evaluation.split == "test" else {}
+    sources["non-AF patients"] = evaluation.patients(af=False)
+    for source, runs in sources.items():
+        readings = [reading for run in runs for reading in run.readings]
+        yield _label_share(ALARMING, source, readings)
+        yield from (_label_share([name], source, readings) for name in RHYTHMS[1:])

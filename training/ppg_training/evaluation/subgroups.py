@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ppg_training.datasets import Recording
+from ppg_training.data.datasets import Recording
+from ppg_training.data.references import Events
 from ppg_training.evaluation import breathing, pulse, rhythm
-from ppg_training.evaluation.figure import Figure, error_figure, mean
-from ppg_training.evaluation.trial import Trial
-from ppg_training.references import Events
+from ppg_training.evaluation.metric import Metric, mean, mean_absolute_error
+from ppg_training.evaluation.streams import StreamEvaluation
 
 _GROUPS: dict[str, Callable[[Recording], bool]] = {
     "under 18": lambda recording: recording.age_years < 18,
@@ -19,17 +19,17 @@ _GROUPS: dict[str, Callable[[Recording], bool]] = {
 }
 
 
-def figures(trial: Trial) -> Iterator[Figure]:
-    everyone = trial.runs("capnobase", "bidmc", "vitaldb")
+def metrics(evaluation: StreamEvaluation) -> Iterator[Metric]:
+    everyone = evaluation.runs("capnobase", "bidmc", "vitaldb")
     for name, belongs in _GROUPS.items():
         if not (runs := [run for run in everyone if belongs(run.recording)]):
             continue
-        patients = {trial.subject(run.recording) for run in runs}
+        patients = {evaluation.subject(run.recording) for run in runs}
         source = f"{name}, {len(patients)} patients"
         rates = pulse.against_heartbeats(runs, "heart_rate_bpm", Events.rate_bpm, 10)
-        yield error_figure("Heart rate, MAE bpm", source, *rates)
+        yield mean_absolute_error("Heart rate, MAE bpm", source, *rates)
         true, given = breathing.rates_bpm(runs)
-        yield error_figure("Respiratory rate, MAE /min", source, true, given)
+        yield mean_absolute_error("Respiratory rate, MAE /min", source, true, given)
         labels = rhythm.labels_of(
             [
                 reading
@@ -40,6 +40,6 @@ def figures(trial: Trial) -> Iterator[Figure]:
             ]
         )
         false = mean(np.isin(labels[labels != ""], rhythm.ALARMING))
-        yield Figure(
+        yield Metric(
             "Steady beats labelled af, svt or vt", source, false, len(labels), mean(labels != "")
         )

@@ -1,6 +1,8 @@
-"""The published networks. Each takes (batch, 1, time), for any length from about 1 s.
+"""The networks, one to a file.
 
-Each is a `trunk`, which gives (batch, features, steps), and a `head`.
+`MODELS` lists the published ones that a config or a command may name. Each takes (batch, 1, time),
+for any length from about 1 s. Each has a `trunk`, which gives (batch, features, steps), and a
+`head`.
 """
 
 from collections.abc import Callable

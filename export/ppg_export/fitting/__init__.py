@@ -1,0 +1,1 @@
+"""The parts of a bundle's manifest that are fitted on recordings."""

@@ -1,0 +1,102 @@
+import numpy as np
+import onnx
+import pytest
+
+from ppg_export.formats import dequantise, tflite
+from ppg_sdk import bundle, frontend, runtimes
+from ppg_sdk.network import FULL_WINDOW, OUTPUTS, Network, Shared
+from ppg_signals.simulator import simulate
+
+ONNX, TFLITE = (bundle.read(None, runtime)[1] for runtime in ("onnx", "tflite"))
+
+
+class Micro:
+    """TFLite Micro as a runtime. It reuses its inputs' memory, so they are set for each run."""
+
+    def __init__(self, arena_bytes):
+        runtime = pytest.importorskip("tflite_micro.python.tflite_micro.runtime")
+        self._interpreter = runtime.Interpreter.from_bytes(TFLITE, arena_size=arena_bytes)
+        self.ports = {n: port.copy() for n, port in runtimes.load("tflite", TFLITE).ports.items()}
+        self._first_output = list(self.ports).index(OUTPUTS[0])
+
+    def run(self):
+        ports = list(self.ports.values())
+        for index, port in enumerate(ports[: self._first_output]):
+            self._interpreter.set_input(port, index)
+        self._interpreter.invoke()
+        for index, port in enumerate(ports[self._first_output :]):
+            port[...] = self._interpreter.get_output(index)
+
+
+def outputs(runtime):
+    core, rows = frontend.Core(100), []
+    network = Network(Shared(runtime), core)
+    for second in simulate("af", 45, 100).reshape(-1, 100):
+        core.push(second, 0)
+        if core.seconds == frontend.ACQUIRE_S:
+            core.acquire(0)
+        while core.step():
+            core.summarize(FULL_WINDOW)
+            network.step(FULL_WINDOW)
+            rows.append(np.r_[network.judgements, network.estimates, network.breathing])
+    return np.array(rows)
+
+
+def assert_like_onnx(runtime):
+    errors = abs(outputs(runtime) - outputs(runtimes.load("onnx", ONNX)))
+    assert errors.max() < 0.6
+    assert errors.mean() < 0.02
+
+
+def test_the_shipped_file_is_the_shipped_onnx_network():
+    assert tflite.from_onnx(ONNX) == TFLITE
+    assert_like_onnx(runtimes.load("tflite", TFLITE))
+
+
+def test_it_runs_in_tflite_micro_in_an_arena_of_32_kb():
+    assert_like_onnx(Micro(32_000))
+
+
+def test_the_float_networks_that_are_timed_are_the_same_network():
+    network = dequantise.to_float(ONNX)
+    assert b"QuantizeLinear" not in network
+    assert_like_onnx(runtimes.load("onnx", network))
+    assert_like_onnx(runtimes.load("tflite", tflite.from_onnx(network)))
+
+
+@pytest.mark.parametrize(
+    ("operator", "cause"),
+    [
+        ("Erf (x)", "Erf cannot be written"),
+        ("Transpose <perm = [1, 0, 2, 3]> (x)", "Transpose .* except round convolutions"),
+        ("Softmax <axis = 2> (x)", "Softmax .* except on the last axis"),
+    ],
+)
+def test_an_operator_that_cannot_be_written_is_refused_by_name(operator, cause):
+    model = onnx.parser.parse_model(
+        '<ir_version: 9, opset_import: ["": 18]>'
+        f"graph (float[1, 1, 4, 4] x) => (float[1, 1, 4, 4] y) {{ y = {operator} }}"
+    )
+    with pytest.raises(tflite.ExportError, match=cause):
+        tflite.from_onnx(model.SerializeToString())
+
+
+PRINTER = """
+#include <stdint.h>
+#include <stdio.h>
+#include "ppg_network.h"
+int main(int argc, char **argv) {
+    FILE *file = fopen(argv[argc - 1], "wb");
+    fwrite(ppg_network, 1, sizeof ppg_network, file);
+    return fclose(file) || (uintptr_t)ppg_network % 16;
+}
+"""
+
+
+def test_the_c_array_compiles_to_the_file(command, tmp_path):
+    command("ppg-export", "c-array", "--out", tmp_path)
+    (tmp_path / "main.c").write_text(PRINTER)
+    flags = ["-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+    command("/usr/bin/env", "cc", *flags, "main.c", "ppg_network.c", cwd=tmp_path)
+    command(tmp_path / "a.out", tmp_path / "copy")
+    assert (tmp_path / "copy").read_bytes() == TFLITE

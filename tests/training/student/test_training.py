@@ -1,0 +1,65 @@
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pytest
+import torch
+
+from ppg_training.engine.config import DISTIL, STUDENT, read
+from ppg_training.errors import DataError
+from ppg_training.models.student import Outputs
+from ppg_training.student import training
+from ppg_training.student.config import Config
+from ppg_training.student.losses import example_losses, mean_losses
+from ppg_training.student.runs import load_student
+
+
+def test_a_run_learns_and_resumes_to_the_same_weights(tiny_training, tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "_STEPS_PER_CHECKPOINT", 10)
+    losses = [step["judgements"] for _, step in training.train(*tiny_training, tmp_path / "whole")]
+    assert np.mean(losses[-10:]) < 0.8 * losses[0]
+
+    list(islice(training.train(*tiny_training, tmp_path / "cut", workers=0), 15))
+    with pytest.raises(DataError, match="not finished"):
+        load_student(tmp_path / "cut")
+    resumed = [done for done, _ in training.train(*tiny_training, tmp_path / "cut", workers=0)]
+    assert resumed == list(range(11, 41))
+    whole, cut = (load_student(tmp_path / name)[0] for name in ("whole", "cut"))
+    torch.testing.assert_close(cut.state_dict(), whole.state_dict())
+
+    corpus, config = tiny_training
+    with pytest.raises(DataError, match="another config"):
+        next(training.train(corpus, replace(config, seed=1), tmp_path / "cut"))
+
+
+def test_a_missing_label_teaches_nothing():
+    shapes = (2, 5, 3), (2, 8), (2, 57), (2, 2, 6)
+    outputs = Outputs(*(torch.randn(shape, requires_grad=True) for shape in shapes))
+    targets = [torch.ones(shape) for shape in ((2, 5, 3), (2, 2), (2, 6), (2,))]
+    for target, missing in zip(targets, (torch.nan, torch.nan, 0, torch.nan), strict=True):
+        target[1] = missing
+    sum(mean_losses([example_losses(outputs, targets)]).values()).backward()
+    for output in outputs:
+        assert output.grad[0].abs().sum() > 0
+        assert output.grad[1].abs().sum() == 0
+
+
+def test_a_config_may_be_based_on_one_beside_it_or_on_the_projects(tmp_path):
+    (tmp_path / "distil.toml").write_text('based_on = "distil.toml"\nsteps = 3')
+    (tmp_path / "mine.toml").write_text('based_on = "distil.toml"\nseed = 9')
+    assert read(Config, tmp_path / "mine.toml") == replace(read(Config, DISTIL), steps=3, seed=9)
+    (tmp_path / "distil.toml").write_text('based_on = "mine.toml"')
+    with pytest.raises(DataError, match="cannot use the config"):
+        read(Config, tmp_path / "mine.toml")
+
+
+@pytest.mark.parametrize("name", ["teacher", "no-simulator", "no-augmentation"])
+def test_every_config_differs_from_the_one_it_is_based_on(name):
+    assert read(Config, STUDENT.with_stem(name)) != read(Config, STUDENT)
+
+
+def test_a_missing_checkpoint_names_the_command_that_makes_one(command, tmp_path):
+    done = command(
+        "ppg-export", "bundle", tmp_path, "--data", tmp_path, "--out", tmp_path, status=2
+    )
+    assert "`ppg-train` makes one" in done.stderr

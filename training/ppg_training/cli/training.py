@@ -1,0 +1,68 @@
+"""The commands that train the student and its teachers."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import ppg_command
+from ppg_sdk.errors import needs_extra
+from ppg_training.cli.options import ConfigOption, DataOption, RunOption, WorkersOption
+from ppg_training.engine.config import DISTIL, STUDENT, TEACHER, read
+from ppg_training.errors import DataError
+from ppg_training.student.config import Config
+
+
+def _train(data: Path, out: Path, settings: Config, workers: int, teachers: list[Path]) -> None:
+    with needs_extra("train", "training"):
+        from ppg_training.student.distillation import Ensemble
+        from ppg_training.student.examples.batches import Corpus
+        from ppg_training.student.training import train
+
+    if teachers and "teachers" not in settings.loss_weights:
+        raise DataError("the config needs a weight for `teachers` under loss_weights")
+    ensemble = Ensemble(teachers) if teachers else None
+    ppg_command.note("Reading the recordings.")
+    corpus = Corpus.load(data, settings)
+    with ppg_command.progress_bar() as progress:
+        task = progress.add_task("Training", total=settings.steps)
+        for done, losses in train(corpus, settings, out, workers=workers, teachers=ensemble):
+            progress.update(task, completed=done)
+            if done % 500 == 0:
+                shown = ", ".join(f"{name} {loss:.3f}" for name, loss in losses.items())
+                ppg_command.note(f"Step {done}: {shown}")
+    ppg_command.note(f"The checkpoint is in {out}.")
+
+
+def student(
+    data: DataOption,
+    out: RunOption = Path("runs/student"),
+    config: ConfigOption = STUDENT,
+    workers: WorkersOption = 1,
+) -> None:
+    """Train a student on labels alone. Run it again to resume."""
+    _train(data, out, replace(read(Config, config), network="student"), workers, [])
+
+
+def teacher(
+    data: DataOption,
+    out: RunOption = Path("runs/teacher"),
+    config: ConfigOption = TEACHER,
+    workers: WorkersOption = 1,
+) -> None:
+    """Train a rhythm teacher on whole waveforms. Run it again to resume."""
+    _train(data, out, replace(read(Config, config), network="teacher"), workers, [])
+
+
+def distil(
+    teachers: Annotated[
+        list[Path], typer.Argument(help="Runs of `teacher`, `student` or `benchmark`.")
+    ],
+    data: DataOption,
+    out: RunOption = Path("runs/distilled"),
+    config: ConfigOption = DISTIL,
+    workers: WorkersOption = 1,
+) -> None:
+    """Train a student on labels and on its teachers' outputs. Run it again to resume."""
+    _train(data, out, replace(read(Config, config), network="student"), workers, teachers)

@@ -1,0 +1,1 @@
+"""The recordings and their labels: datasets, fetching, references and screening."""

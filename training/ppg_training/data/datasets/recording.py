@@ -1,0 +1,32 @@
+"""What every dataset is read into."""
+
+import math
+from dataclasses import dataclass
+
+from ppg_signals.arrays import Floats
+from ppg_training.data.references import Arterial, Events
+
+
+@dataclass(frozen=True)
+class Recording:
+    name: str
+    ppg: Floats
+    rate_hz: float
+    rhythms: tuple[str, ...] = ()
+    """The rhythm is one of these throughout; empty if the publisher does not say."""
+    ecg: Floats | None = None
+    """At the same rate."""
+    heartbeats: Events | None = None
+    pulse_peaks_s: Floats | None = None
+    breaths: Events | None = None
+    arterial: Arterial | None = None
+    heart_rate_trace: tuple[Floats, Floats] | None = None
+    """Window end times in seconds, and the heart rate over each."""
+    cuff_mmhg: tuple[float, float] | None = None
+    age_years: float = math.nan
+    sex: str = ""
+    """F or M, if it is stated."""
+
+    @property
+    def duration_s(self) -> float:
+        return len(self.ppg) / self.rate_hz

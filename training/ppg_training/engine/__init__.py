@@ -1,0 +1,1 @@
+"""What every training shares: the loop, config files and checkpoints."""

@@ -1,1 +1,0 @@
-"""Training examples: a scene, seen through a random sensor and the C core, with its labels."""

@@ -1,0 +1,1 @@
+"""Reproductions of published work. Nothing that ships imports them."""

@@ -1,0 +1,1 @@
+"""One score for an encoder over many tasks, by the method of BenchECG."""

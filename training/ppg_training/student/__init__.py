@@ -1,0 +1,1 @@
+"""How the shipped network is trained: its examples, its losses and distillation."""

@@ -1,0 +1,111 @@
+"""Batches drawn afresh for each step, from the step's number alone, so a run can resume."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ppg_sdk import frontend
+from ppg_training.data import datasets
+from ppg_training.data.datasets import Recording, beat_annotations
+from ppg_training.data.waveforms import filtered
+from ppg_training.student.config import Config
+from ppg_training.student.examples import recorded, simulated
+from ppg_training.student.examples.clean_segment import CleanSegment, sample_times_s
+from ppg_training.student.examples.example import Example, make_example
+from ppg_training.student.examples.sensor import SensorOutput, through_random_sensor
+
+_CLIP_S = 10
+_WARM_WINDOW_S = 35  # a full window, read by a trunk that was already running
+
+
+class Group(NamedTuple):
+    """The fields of `Example`, for examples of one length."""
+
+    inputs: list[Tensor]
+    targets: list[Tensor]
+    waveforms: Tensor
+    readable: Tensor
+
+    @classmethod
+    def of(cls, examples: Sequence[Example]) -> "Group":
+        inputs, targets, waveforms, readable = zip(*examples, strict=True)
+        clean = torch.tensor(filtered(np.array(waveforms)), dtype=torch.float32)
+        return cls(_stacked(inputs), _stacked(targets), clean[:, None], torch.tensor(readable))
+
+
+@dataclass(frozen=True)
+class Corpus:
+    recordings: Mapping[str, Sequence[Recording]]
+    sequences: simulated.Sequences
+
+    @classmethod
+    def load(cls, data: Path, config: Config) -> "Corpus":
+        names = {*config.clip_mix, *config.window_mix} & datasets.READERS.keys()
+        return cls(
+            {name: datasets.load(data, name, "train") for name in sorted(names)},
+            beat_annotations.read_all(data / "beat_annotations"),
+        )
+
+
+class Batches(torch.utils.data.Dataset[list[Group]]):
+    def __init__(self, corpus: Corpus, config: Config) -> None:
+        self._corpus, self._config = corpus, config
+        self._chances = {name: _chances(found) for name, found in corpus.recordings.items()}
+
+    def __getitem__(self, step: int) -> list[Group]:
+        """A group of clips and a group of longer windows."""
+        config = self._config
+        rng = np.random.default_rng([config.seed, step])
+        clip_s = _CLIP_S if rng.random() < 0.6 else rng.integers(frontend.ACQUIRE_S, _CLIP_S)
+        window_s = _WARM_WINDOW_S if rng.random() < 0.6 else rng.integers(_CLIP_S, _WARM_WINDOW_S)
+        return [
+            self._group(config.clip_mix, int(clip_s), rng),
+            self._group(config.window_mix, int(window_s), rng),
+        ]
+
+    def _group(self, mix: Mapping[str, int], duration_s: int, rng: np.random.Generator) -> Group:
+        examples = []
+        for source, count in mix.items():
+            for _ in range(count):
+                segment = self._segment(source, duration_s, rng)
+                absent = source == "no_pulse"
+                if absent or rng.random() < self._config.augmented_share:
+                    sensed = through_random_sensor(
+                        segment.pulse, segment.rate_hz, rng, absent=absent
+                    )
+                else:
+                    sensed = SensorOutput(segment.pulse, *np.zeros((2, len(segment.pulse)), bool))
+                examples.append(
+                    make_example(segment, sensed, duration_s, self._config.classes, rng)
+                )
+        return Group.of(examples)
+
+    def _segment(self, source: str, duration_s: int, rng: np.random.Generator) -> CleanSegment:
+        if source == "simulated":
+            return simulated.segment(self._corpus.sequences, duration_s, rng)
+        if source == "no_pulse":
+            times_s, rate_hz = sample_times_s(duration_s, rng)
+            return CleanSegment(np.zeros_like(times_s), rate_hz)
+        chosen = int(np.searchsorted(self._chances[source], rng.random()))
+        recording = self._corpus.recordings[source][chosen]
+        if recording.heartbeats is None:
+            return recorded.clip(recording, duration_s, rng)
+        teach_rhythm = source not in self._config.rhythm_left_out
+        return recorded.excerpt(recording, duration_s, rng, teach_rhythm=teach_rhythm)
+
+
+def _chances(recordings: Sequence[Recording]) -> np.ndarray:
+    """Cumulative. Patients with few clips of a rhythm come up more often than their share."""
+    keys = [f"{recording.name} {recording.rhythms}" for recording in recordings]
+    _, group, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    weights = np.cumsum(sizes[group] ** -0.25)
+    return np.asarray(weights / weights[-1])
+
+
+def _stacked(rows: Sequence[Sequence[np.ndarray]]) -> list[Tensor]:
+    return [torch.from_numpy(np.array(column, np.float32)) for column in zip(*rows, strict=True)]

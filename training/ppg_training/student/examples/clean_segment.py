@@ -1,0 +1,30 @@
+"""A stretch of pulse before any sensor fault, and what is known about it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ppg_signals.arrays import Floats
+from ppg_training.data.references import Events
+
+
+@dataclass(frozen=True)
+class CleanSegment:
+    pulse: Floats
+    """About one unit high."""
+    rate_hz: float
+    heartbeats: Events | None = None
+    """Without these, the pulse is taken to be usable throughout."""
+    rhythms: tuple[str, ...] = ()
+    respiratory_rate_bpm: float | None = None
+    pressure_mmhg: tuple[float, float] | None = None
+
+
+def sample_times_s(duration_s: int, rng: np.random.Generator) -> tuple[Floats, float]:
+    """A time axis at some sensor's rate, and that rate."""
+    rate_hz = rng.uniform(20, 45) if rng.random() < 0.25 else rng.uniform(45, 110)
+    return np.arange(np.ceil(duration_s * rate_hz) + 1) / rate_hz, rate_hz
+
+
+def log_uniform(low: float, high: float, rng: np.random.Generator) -> float:
+    return float(low * (high / low) ** rng.random())

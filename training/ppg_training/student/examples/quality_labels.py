@@ -1,0 +1,67 @@
+"""Labels for each second: is there a pulse, are the detector's beats right, and were any lost?"""
+
+import numpy as np
+
+from ppg_signals.arrays import Flags, Floats
+from ppg_training.data.references import Events, nearest_offset_s, pulse_lag_s
+from ppg_training.student.examples.analysis import Analysis
+from ppg_training.student.examples.sensor import SensorOutput
+
+_DETECTION_DELAY_S = 0.4  # from a peak to the second that confirms it
+_SETTLING_S = 2  # the trunk has seen too little to tell
+
+
+def _seconds(times_s: Floats, duration_s: int) -> Flags:
+    """The seconds that learn of these moments, and the second after each."""
+    flags = np.zeros(duration_s + 2, bool)
+    first = np.clip(times_s + _DETECTION_DELAY_S, 0, duration_s).astype(int)
+    flags[first] = flags[first + 1] = True
+    return flags[:duration_s]
+
+
+def _check_beats(analysis: Analysis, heartbeats: Events) -> tuple[Floats, Floats]:
+    found_s, duration_s = analysis.found_s, len(analysis.frames)
+    if len(heartbeats.times_s) < 3:
+        return np.full(duration_s, np.nan), np.full(duration_s, np.nan)
+    due_s = heartbeats.times_s + pulse_lag_s(found_s, heartbeats.times_s)
+    intervals_s = np.diff(due_s)
+    usual_s = np.sort(intervals_s)[int(0.7 * len(intervals_s))]
+    # An early beat is slow to open the aortic valve, so its pulse may come late.
+    early = np.r_[False, intervals_s < 0.85 * usual_s]
+    tolerances_s = np.where(early, min(0.22, 0.4 * usual_s), min(0.12, 0.3 * usual_s))
+    nearest = np.searchsorted(due_s[:-1] + intervals_s / 2, found_s)
+    covered = (found_s > due_s[0]) & (found_s < due_s[-1])
+    extra_s = found_s[covered & (abs(due_s[nearest] - found_s) > tolerances_s[nearest])]
+    # An early or very fast beat may eject nothing: losing it is no fault of the signal.
+    filled = (intervals_s > 0.88 * usual_s) & (intervals_s > 0.42) & (due_s[1:] < duration_s - 0.7)
+    unseen = abs(nearest_offset_s(due_s[1:], found_s)) > tolerances_s[1:]
+    following = np.searchsorted(found_s, due_s[1:][unseen])
+    reported_in_s = analysis.reported_in_s[following[(following > 0) & (following < len(found_s))]]
+    lost = np.bincount(reported_in_s.astype(int), minlength=duration_s)
+
+    labels = np.where(_seconds(np.r_[extra_s, due_s[1:][filled & unseen]], duration_s), 0.0, 1.0)
+    grid_s = np.arange(0, duration_s - 1, 0.25)
+    trusted = np.r_[False, heartbeats.trusted, False][np.searchsorted(due_s, grid_s)]
+    labels[_seconds(grid_s[~trusted], duration_s)] = np.nan
+    return labels, np.where(labels == 1, lost, np.nan)
+
+
+def label_seconds(
+    sensed: SensorOutput, rate_hz: float, analysis: Analysis, heartbeats: Events | None
+) -> Floats:
+    """One row a second of `pulse`, `usable` and `lost_beats`, with NaN for what is not known."""
+    duration_s = len(analysis.frames)
+    disturbed = _seconds(np.flatnonzero(sensed.disturbed) / rate_hz, duration_s)
+    if heartbeats is None:
+        usable, lost = np.where(disturbed, np.nan, 1.0), np.full(duration_s, np.nan)
+    else:
+        usable, lost = _check_beats(analysis, heartbeats)
+    near_usable = np.convolve(usable == 1, np.ones(5), "same") > 0
+    labels = np.stack([np.where(near_usable | disturbed, 1.0, np.nan), usable, lost], axis=1)
+
+    labels[_seconds(np.flatnonzero(sensed.pulseless) / rate_hz, duration_s)] = np.nan
+    ends = (np.arange(1, duration_s + 1) * rate_hz).astype(int) - 1
+    starts = np.maximum(ends - int(1.7 * rate_hz), 0)
+    labels[sensed.pulseless[starts] & sensed.pulseless[ends], :2] = 0
+    labels[:_SETTLING_S] = np.nan
+    return labels

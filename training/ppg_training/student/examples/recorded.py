@@ -1,0 +1,104 @@
+"""Segments cut from real recordings. Their speed varies, so a rate cannot give away the dataset."""
+
+import numpy as np
+from scipy.ndimage import uniform_filter1d
+
+from ppg_sdk import frontend
+from ppg_signals.arrays import Floats
+from ppg_signals.simulator.breathing import Breathing
+from ppg_training.data.datasets import Recording
+from ppg_training.data.references import Events, pulse_lag_s
+from ppg_training.student.examples.analysis import Analysis
+from ppg_training.student.examples.clean_segment import CleanSegment, log_uniform, sample_times_s
+
+_FASTEST_SINUS_BPM = 185
+_TRIES = 12
+
+
+def _sampled(recording: Recording, times_s: Floats) -> Floats:
+    places = np.clip(times_s * recording.rate_hz, 0, len(recording.ppg) - 1.001)
+    whole = places.astype(int)
+    pulse = recording.ppg[whole] + (places - whole) * (
+        recording.ppg[whole + 1] - recording.ppg[whole]
+    )
+    known = pulse[np.isfinite(pulse)]
+    if len(known) == 0:
+        return np.asarray(pulse)
+    return np.asarray((pulse - known.mean()) / (3 * known.std() + 1e-9))
+
+
+def _reshaped(pulse: Floats, rate_hz: float, rng: np.random.Generator) -> Floats:
+    """As other arteries might carry it: steeper, rounder or sharper, and less linear."""
+    rounded = uniform_filter1d(pulse, 2 * round(0.06 * rate_hz) + 1)
+    steepening_s = max(0, rng.uniform(-0.04, 0.04))
+    pulse = (
+        pulse + steepening_s * rate_hz * np.gradient(pulse) + rng.uniform(-1, 1) * (rounded - pulse)
+    )
+    return np.asarray(pulse + rng.uniform(-0.3, 0.3) * pulse**2)
+
+
+def clip(recording: Recording, duration_s: int, rng: np.random.Generator) -> CleanSegment:
+    """Part of a short clip that has a rhythm label and nothing else."""
+    times_s, rate_hz = sample_times_s(duration_s, rng)
+    speed = min(recording.duration_s / duration_s, log_uniform(0.85, 1.25, rng))
+    start_s = rng.random() * (recording.duration_s - speed * duration_s)
+    pulse = _reshaped(_sampled(recording, start_s + speed * times_s), rate_hz, rng)
+    return CleanSegment(pulse, rate_hz, rhythms=recording.rhythms)
+
+
+def _start_s(recording: Recording, duration_s: int, rng: np.random.Generator) -> float:
+    """Uneven beats are rare and teach the most, so some draws look for them."""
+    assert recording.heartbeats is not None
+    starts_s = rng.uniform(0, recording.duration_s - 2.2 * duration_s, _TRIES)
+    if rng.random() >= 0.35:
+        return float(starts_s[0])
+    for start_s in starts_s:
+        intervals_s = recording.heartbeats.intervals_s(start_s, start_s + duration_s)
+        if intervals_s is not None and abs(np.diff(intervals_s)).max() > 0.2 * intervals_s.mean():
+            return float(start_s)
+    return float(starts_s[0])
+
+
+def excerpt(
+    recording: Recording, duration_s: int, rng: np.random.Generator, *, teach_rhythm: bool
+) -> CleanSegment:
+    """A random stretch of a long recording."""
+    beats = recording.heartbeats
+    assert beats is not None
+    times_s, rate_hz = sample_times_s(duration_s, rng)
+    start_s = _start_s(recording, duration_s, rng)
+    steady = recording.rhythms != ("af",) and beats.looks_sinus(start_s, start_s + 2.2 * duration_s)
+    speed = 1.0 if rng.random() < 0.35 else log_uniform(0.6, 1.35, rng)
+    if steady and rng.random() < 0.25:
+        heart_rate_bpm = beats.rate_bpm(start_s, start_s + duration_s) or _FASTEST_SINUS_BPM
+        speed = min(rng.uniform(1.2, 2.1), _FASTEST_SINUS_BPM / heart_rate_bpm)
+    elif recording.rhythms == ("af",):
+        speed = log_uniform(0.7, 1.25, rng)
+
+    pace = np.full(len(times_s), speed)
+    swayed = steady and speed < 1.2 and rng.random() < 0.25
+    lag_s = 0.0
+    if swayed:  # adds the sinus arrhythmia of young people, which these patients lack
+        found_s = Analysis(_sampled(recording, start_s + times_s), rate_hz, duration_s).found_s
+        lag_s = pulse_lag_s(start_s + found_s, beats.between(start_s, start_s + duration_s).times_s)
+        sway = Breathing(duration_s, log_uniform(5, 22, rng), rng, rng.uniform(0.03, 0.25))
+        pace *= np.exp(rng.uniform(0.03, 0.16) * sway.wave(times_s))
+    source_s = start_s + np.cumsum(pace) / rate_hz
+    end_s = source_s[-1]
+
+    shown = beats.between(start_s - lag_s, end_s - lag_s)
+    heartbeats = Events(np.interp(shown.times_s + lag_s, source_s, times_s), shown.trusted)
+    breaths_bpm = None
+    if recording.breaths and not swayed:
+        breaths_bpm = recording.breaths.rate_bpm(
+            max(start_s, end_s - speed * frontend.WINDOW_S), end_s
+        )
+    unchanged = speed == 1 and not swayed
+    return CleanSegment(
+        _sampled(recording, source_s),
+        rate_hz,
+        heartbeats,
+        (("sinus",) if steady else recording.rhythms) if teach_rhythm else (),
+        breaths_bpm * speed if breaths_bpm else None,
+        recording.arterial.pressure_mmhg(end_s) if recording.arterial and unchanged else None,
+    )

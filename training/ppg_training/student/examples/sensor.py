@@ -1,0 +1,139 @@
+"""What sensors, their filters and their wearers do to a pulse."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import signal
+
+from ppg_signals.arrays import Flags, Floats
+from ppg_signals.simulator.no_pulse import SOURCES, coloured_noise
+from ppg_training.student.examples.clean_segment import log_uniform
+
+
+class SensorOutput(NamedTuple):
+    samples: Floats
+    disturbed: Flags
+    """Where motion was added."""
+    pulseless: Flags
+
+
+def _one_pole(samples: Floats, corner_hz: float, rate_hz: float) -> Floats:
+    keep = np.exp(-2 * np.pi * corner_hz / rate_hz)
+    return np.asarray(signal.lfilter([1 - keep], [1, -keep], samples - samples[0]) + samples[0])
+
+
+def _band_noise(count: int, rate_hz: float, rng: np.random.Generator) -> Floats:
+    corner_hz = log_uniform(0.5, 5, rng)
+    noise = _one_pole(_one_pole(rng.normal(size=count), corner_hz, rate_hz), corner_hz, rate_hz)
+    noise -= _one_pole(noise, log_uniform(0.1, 1, rng), rate_hz)
+    return np.asarray(noise / noise[count // 4 :].std())
+
+
+def strides(times_s: Floats, rate_hz: float, rng: np.random.Generator) -> Floats:
+    """Walking or running, for a pulse of unit height. The arm swings once in two steps."""
+    noise = _band_noise(len(times_s), rate_hz, rng)
+    phase = np.pi * rng.uniform(1.4, 3.2) * times_s + 0.3 * _one_pole(noise, 0.3, rate_hz)
+    sizes = rng.uniform(0, 1, (4, 1)) * [[1.2], [1.5], [0.4], [0.3]]
+    swings = (sizes * np.sin(np.outer([1, 2, 3, 4], phase) + rng.uniform(0, 7, (4, 1)))).sum(axis=0)
+    return np.asarray(log_uniform(0.15, 3, rng) * (swings + log_uniform(0.04, 0.6, rng) * noise))
+
+
+def _motion(times_s: Floats, rate_hz: float, rng: np.random.Generator) -> tuple[Floats, Flags]:
+    if rng.random() < 0.35:
+        return strides(times_s, rate_hz, rng), np.ones(len(times_s), bool)
+    noise = _band_noise(len(times_s), rate_hz, rng)
+    envelope = np.zeros(len(times_s))
+    for _ in range(rng.integers(1, 4)):
+        distance = abs(times_s - rng.uniform(0, times_s[-1])) / log_uniform(0.2, 6, rng)
+        envelope += log_uniform(0.15, 3, rng) * np.clip(2 - 2 * distance, 0, 1)
+    motion = envelope * noise
+    if rng.random() < 0.3:  # the probe settles in a new place
+        motion += rng.normal(0, 3) * np.cumsum(envelope) / (envelope.sum() + 1e-9)
+    return motion, envelope > 0
+
+
+def _without_pulse(times_s: Floats, rate_hz: float, rng: np.random.Generator) -> Floats:
+    if rng.random() < 0.2:
+        return _band_noise(len(times_s), rate_hz, rng)
+    return list(SOURCES.values())[rng.integers(len(SOURCES))](times_s, rng)
+
+
+def _reflected(pulse: Floats, rate_hz: float, rng: np.random.Generator) -> Floats:
+    """Light that comes back from the skin sees small vessels, which fill and drain slowly."""
+    pulse = np.r_[pulse.mean(), pulse]  # so that the filters start at rest
+    mixed = _one_pole(pulse, log_uniform(0.3, 2, rng), rate_hz) + rng.uniform(0, 0.3) * pulse
+    swing = mixed - _one_pole(mixed, 0.1, rate_hz)
+    size = 3 * swing.std() + 1e-9
+    doming = rng.uniform(0, 0.9) * np.clip(swing / size, -0.8, 0.6) ** 2
+    return np.asarray(mixed / size - doming)[1:]
+
+
+def _filtered(samples: Floats, rate_hz: float, rng: np.random.Generator) -> Floats:
+    if rng.random() < 0.3:
+        samples = _one_pole(samples, log_uniform(2.5, 12, rng), rate_hz)
+    if rng.random() < 0.25:
+        samples = samples - _one_pole(samples, log_uniform(0.05, 0.8, rng), rate_hz)
+    elif rng.random() < 0.15:  # both ways, as stored clips often are
+        for _ in range(2):
+            samples = (samples - _one_pole(samples, 0.4, rate_hz))[::-1]
+    return samples
+
+
+def _digitised(samples: Floats, rate_hz: float, rng: np.random.Generator) -> Floats:
+    if rng.random() < 0.1:  # an oximeter's gain control
+        swing = samples - _one_pole(samples, 0.3, rate_hz)
+        size = _one_pole(np.r_[0.25, abs(swing)], log_uniform(0.02, 0.15, rng), rate_hz)[1:]
+        samples = 0.25 * swing / (size + 1e-3)
+    if rng.random() < 0.07:
+        samples = np.clip(
+            samples, *np.quantile(samples, [0.1 * rng.random(), 1 - 0.15 * rng.random()])
+        )
+    if rng.random() < 0.2:
+        samples = np.round(samples * log_uniform(12, 128, rng))
+    return samples
+
+
+def through_random_sensor(
+    pulse: Floats, rate_hz: float, rng: np.random.Generator, *, absent: bool
+) -> SensorOutput:
+    """The pulse through a random sensor. With `absent`, there is none to see."""
+    count = len(pulse)
+    times_s = np.arange(count) / rate_hz
+    missing = np.isnan(pulse)
+    samples = np.where(missing, 0, pulse)
+    disturbed, pulseless = np.zeros(count, bool), np.full(count, absent)
+
+    if not absent and rng.random() < 0.12:
+        samples = _reflected(samples, rate_hz, rng)
+    if rng.random() < 0.4:  # vasomotion, which competes with slow breathing
+        samples *= np.exp(
+            log_uniform(0.02, 0.25, rng) * _one_pole(coloured_noise(count, 2, rng), 0.1, rate_hz)
+        )
+    if rng.random() < 0.5:
+        samples += log_uniform(0.02, 3, rng) * _one_pole(
+            coloured_noise(count, 2, rng), 0.15, rate_hz
+        )
+    if rng.random() < 0.5:
+        samples += log_uniform(0.002, 0.12, rng) * coloured_noise(count, rng.uniform(0, 1.5), rng)
+    if rng.random() < 0.08:
+        samples += log_uniform(0.01, 0.3, rng) * SOURCES["mains hum"](times_s, rng)
+    if not absent and rng.random() < 0.22:
+        motion, disturbed = _motion(times_s, rate_hz, rng)
+        samples += motion
+    if not absent and rng.random() < 0.07:
+        start_s = rng.uniform(-2, times_s[-1])
+        pulseless = (times_s > start_s) & (times_s < start_s + log_uniform(2, 30, rng))
+    if pulseless.any():
+        stand_in = _without_pulse(times_s, rate_hz, rng)
+        if not absent:
+            stand_in = log_uniform(0.002, 2, rng) * stand_in + rng.normal() * log_uniform(
+                0.01, 30, rng
+            )
+        samples = np.where(pulseless, stand_in, samples)
+
+    samples = _digitised(_filtered(samples, rate_hz, rng), rate_hz, rng)
+    if rng.random() < 0.08:
+        missing |= rng.random(count) < rng.uniform(0, 0.03)
+    if rng.random() < 0.04:
+        missing |= abs(times_s - rng.uniform(0, times_s[-1])) < log_uniform(0.06, 1.5, rng)
+    return SensorOutput(np.where(missing, np.nan, samples), disturbed, pulseless)

@@ -1,0 +1,109 @@
+"""Simulated segments, for what the recordings lack: children, deep sinus arrhythmia, slow and fast
+breathing, and ectopy and tachycardia in windows longer than a clip."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ppg_sdk import frontend
+from ppg_signals.simulator import rhythms
+from ppg_signals.simulator.breathing import Breathing
+from ppg_signals.simulator.pulse import Body, render
+from ppg_signals.simulator.rhythms import Heartbeats, Origin
+from ppg_training.data.references import Events
+from ppg_training.student.examples.clean_segment import CleanSegment, log_uniform, sample_times_s
+
+Sequences = Mapping[str, Sequence[Heartbeats]]
+_Labelled = tuple[Heartbeats, tuple[str, ...]]
+
+_KINDS = {"sinus": 0.52, "ectopy": 0.08, "af": 0.05, "run": 0.06}
+_KINDS |= {"real sinus": 0.15, "real af": 0.11, "real other": 0.03}
+
+
+def _sinus(
+    duration_s: int, rate_bpm: float, breathing: Breathing, rng: np.random.Generator
+) -> Heartbeats:
+    if rng.random() < 0.05:  # a pacemaker, or a patient simulator
+        return rhythms.sinus(duration_s, rate_bpm, breathing, rng, arrhythmia=0, drift=0, jitter=0)
+    vagal = min(1.0, (80 / rate_bpm) ** 2)  # variability fades as the rate rises
+    return rhythms.sinus(
+        duration_s,
+        rate_bpm,
+        breathing,
+        rng,
+        arrhythmia=vagal * log_uniform(0.004, 0.17, rng),
+        drift=vagal * log_uniform(0.003, 0.07, rng),
+        jitter=vagal * log_uniform(0.001, 0.025, rng),
+    )
+
+
+def _name_ectopy(beats: Heartbeats, duration_s: int) -> _Labelled:
+    """A beat at the window's edge may or may not be seen, so it allows either name."""
+    start_s = max(0, duration_s - frontend.WINDOW_S)
+    well_inside = (beats.times_s > start_s + 2.5) & (beats.times_s < duration_s - 2.5)
+    near = (beats.times_s > start_s - 5) & (beats.times_s < duration_s)
+    names = {Origin.ATRIAL: "pac", Origin.VENTRICULAR: "pvc"}
+    possible = tuple(name for origin, name in names.items() if origin in beats.origins[near])
+    return beats, possible if beats.origins[well_inside].any() else ("sinus", *possible)
+
+
+def _run(beats: Heartbeats, duration_s: int, rng: np.random.Generator) -> _Labelled:
+    origin = Origin(int(rng.integers(1, 3)))
+    sustained = rng.random() < 0.5
+    start_s = -3 if sustained else rng.uniform(0, duration_s - 6)
+    rate_bpm = rng.uniform(165 if sustained else 140, 245)
+    # The simulator cannot say how the two differ in a real pulse.
+    return rhythms.with_run(beats, origin, start_s, duration_s + 3, rate_bpm), ("svt", "vt")
+
+
+def _replay(
+    stretches: Sequence[Heartbeats], duration_s: int, rng: np.random.Generator
+) -> Heartbeats:
+    beats = stretches[int(rng.integers(len(stretches)))]
+    spare_s = max(0, beats.times_s[-1] - duration_s - 3)
+    times_s = beats.times_s - 2 - rng.random() * spare_s
+    return Heartbeats(times_s[times_s > -3], beats.origins[times_s > -3])
+
+
+def segment(sequences: Sequences, duration_s: int, rng: np.random.Generator) -> CleanSegment:
+    kind = rng.choice(list(_KINDS), p=list(_KINDS.values()))
+    rate_bpm = log_uniform(48, 115, rng)
+    if kind == "sinus" and rng.random() < 0.4:
+        rate_bpm = rng.triangular(95, 115, 200) if rng.random() < 0.75 else rng.uniform(20, 50)
+    fastest_bpm = min(60, rate_bpm / (1.6 if rng.random() < 0.1 else 2.3))
+    breaths_bpm = (
+        rng.uniform(4, fastest_bpm) if rng.random() < 0.7 else log_uniform(4, fastest_bpm, rng)
+    )
+    breathing = Breathing(duration_s, breaths_bpm, rng, log_uniform(0.01, 0.22, rng))
+
+    beats: Heartbeats
+    names: tuple[str, ...]
+    beats, names = _sinus(duration_s, rate_bpm, breathing, rng), ("sinus",)
+    if kind == "ectopy":
+        origin, share = Origin(int(rng.integers(1, 3))), log_uniform(0.03, 0.55, rng)
+        beats = _sinus(2 * duration_s, rate_bpm, breathing, rng)  # atrial beats shorten it
+        beats, names = _name_ectopy(rhythms.with_ectopy(beats, origin, share, rng), duration_s)
+        if names != ("sinus",):  # only real beat sequences may teach the two apart
+            names = (*names, "pac", "pvc")
+    elif kind == "af":
+        spread = rng.uniform(0.13, 0.3)
+        beats = rhythms.fibrillation(duration_s, log_uniform(50, 165, rng), rng, spread=spread)
+        names = ("af",)
+    elif kind == "run":
+        beats, names = _run(beats, duration_s, rng)
+    elif kind == "real sinus":
+        beats, names = _name_ectopy(_replay(sequences["sinus"], duration_s, rng), duration_s)
+    elif kind == "real af":
+        beats, names = _replay(sequences["af"], duration_s, rng), ("af",)
+    elif kind == "real other":  # flutter or pacing, which none of the six rhythms names
+        beats, names = _replay(sequences["other"], duration_s, rng), ()
+
+    times_s, rate_hz = sample_times_s(duration_s, rng)
+    breaths = Events.annotated(breathing.times_s)
+    return CleanSegment(
+        render(beats, breathing, Body.random(rng), times_s, rng),
+        rate_hz,
+        Events.annotated(beats.times_s),
+        names,
+        breaths.rate_bpm(max(0, duration_s - frontend.WINDOW_S), duration_s) or breaths_bpm,
+    )

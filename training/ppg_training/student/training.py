@@ -1,0 +1,68 @@
+"""The training of a student or a teacher, as a job for the loop."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from ppg_training.engine import loop
+from ppg_training.student import losses
+from ppg_training.student.config import Config
+from ppg_training.student.distillation import Ensemble, with_gaps_filled
+from ppg_training.student.examples.batches import Batches, Corpus, Group
+from ppg_training.student.runs import NETWORKS
+
+_STEPS_PER_CHECKPOINT = 250
+_FREEZE_FROM = 0.7
+
+
+def _group_losses(
+    model: nn.Module, group: Group, config: Config, teachers: Ensemble | None
+) -> dict[str, Tensor]:
+    if config.network == "teacher":
+        return {"rhythm": losses.rhythm(model(group.waveforms).float(), group.targets[2])}
+    outputs = model(*group.inputs)
+    if teachers is None:
+        return losses.example_losses(outputs, group.targets)
+    taught, readable = teachers.outputs(group), group.readable
+    soft = losses.soft(outputs.path_logits[readable], taught.sets, taught.log_odds[readable])
+    return losses.example_losses(outputs, with_gaps_filled(group, taught)) | {"teachers": soft}
+
+
+def train(
+    corpus: Corpus, config: Config, run: Path, *, workers: int = 1, teachers: Ensemble | None = None
+) -> Iterator[tuple[int, dict[str, float]]]:
+    if teachers:
+        config = replace(config, classes=list(teachers.classes), teachers=teachers.ids)
+    torch.manual_seed(config.seed)
+    network = NETWORKS[config.network](len(config.classes))
+    optimiser = torch.optim.AdamW(
+        network.parameters(), weight_decay=config.weight_decay, foreach=True
+    )
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, config.learning_rate, config.steps, pct_start=0.05, cycle_momentum=False
+    )
+
+    def step_losses(model: nn.Module, groups: list[Group], step: int) -> loop.Losses:
+        # Clips and windows have different statistics, so the last steps train on the shared ones.
+        network.trunk.train(step < _FREEZE_FROM * config.steps)
+        means = losses.mean_losses([_group_losses(model, g, config, teachers) for g in groups])
+        weighted = [config.loss_weights[task] * loss for task, loss in means.items()]
+        return means | {"total": torch.stack(weighted).sum()}
+
+    job = loop.Job(
+        asdict(config),
+        config.seed,
+        config.steps,
+        network,
+        optimiser,
+        Batches(corpus, config),
+        step_losses,
+        schedule,
+        gradient_limit=2.0,
+        bfloat16=config.bfloat16,
+        save_every=_STEPS_PER_CHECKPOINT,
+    )
+    return loop.run_job(job, run, workers)
