@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ppg_benchmark.results import Measure, single
+from ppg_benchmark.results import single
 from ppg_sdk import PpgError
+from ppg_training.evaluation.results import Measure
 
 _MOST_APART_MS = 1.0
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ppg_benchmark.results import Measure, single, spread
+from ppg_benchmark.results import single, spread
 from ppg_sdk import bundle, runtimes
+from ppg_training.evaluation.results import Measure
 
 Cases = dict[str, tuple[str, str | None]]
 """By label: a runtime, and a bundle in place of the shipped one."""

@@ -12,6 +12,7 @@ import ppg_command
 from ppg_benchmark import comparison, results, workload
 from ppg_sdk import SettingError
 from ppg_sdk.errors import needs_extra
+from ppg_training.evaluation.results import Results, write
 
 app = ppg_command.new_app("Measure what the SDK costs.")
 
@@ -53,9 +54,9 @@ def run(
         signal = workload.read(recording, column, rate)
     with ppg_command.progress_bar() as progress, TemporaryDirectory() as scratch:
         progress.add_task(f"Measuring for {target}", total=None)
-        found: results.Results = measure(target, signal, Path(scratch), quick)
-    print(f"{found.heading}\n\n{found.table()}")
-    found.save(out)
+        found: Results = measure(target, signal, Path(scratch), quick)
+    print(f"{results.heading(found)}\n\n{results.table(found)}")
+    write(found, out)
     plot.draw(found, out.with_suffix(".png"))
     ppg_command.note(f"The results are in {out}, and the plot in {out.with_suffix('.png')}.")
 

@@ -4,8 +4,9 @@ import math
 from typing import NamedTuple
 
 import ppg_command
-from ppg_benchmark.results import Measure, Results, number
+from ppg_benchmark.results import number
 from ppg_sdk import PpgError
+from ppg_training.evaluation.results import Measure, Results
 
 
 class Change(NamedTuple):

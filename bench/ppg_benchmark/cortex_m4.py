@@ -7,11 +7,12 @@ import numpy as np
 
 from ppg_benchmark import agreement, tools
 from ppg_benchmark.probes.costs import RATE_HZ, WARM_UP_S
-from ppg_benchmark.results import Results, single, spread
+from ppg_benchmark.results import run_results, single, spread
 from ppg_benchmark.workload import Workload
 from ppg_bridge.decoders.framed import Framed
 from ppg_sdk import PpgError, frontend
 from ppg_signals.arrays import Floats
+from ppg_training.evaluation.results import Results
 
 _TOOLS = {
     "arm-none-eabi-gcc": "gcc-arm-none-eabi libnewlib-arm-none-eabi",
@@ -94,4 +95,4 @@ def measure(target: str, workload: Workload, scratch: Path, quick: bool) -> Resu
     ]
     versions = {name: tools.version(name) for name in ("arm-none-eabi-gcc", "qemu-system-arm")}
     hardware = {"Processor": "Cortex-M4F on mps2-an386, emulated by QEMU"}
-    return Results(target, "emulated", workload.name, hardware, versions, measures)
+    return run_results(target, "emulated", workload.name, hardware, versions, measures)

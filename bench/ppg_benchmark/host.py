@@ -12,10 +12,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 
-from ppg_benchmark import board, cases, peers, probes
-from ppg_benchmark.results import Better, Measure, Results, single, spread
+from ppg_benchmark import board, cases, probes
+from ppg_benchmark.probes import peers
+from ppg_benchmark.results import run_results, single, spread
 from ppg_benchmark.workload import Workload
 from ppg_sdk import runtimes
+from ppg_training.evaluation.results import Better, Measure, Results
 
 _PACKAGES = "ppg-sdk numpy ai-edge-litert tflite-runtime onnxruntime neurokit2 heartpy"
 _OTHER_USES = {
@@ -88,4 +90,4 @@ def measure(target: str, workload: Workload, scratch: Path, quick: bool) -> Resu
     measures += cases.file_sizes(ours)
     if find_spec("tflite_micro"):
         measures.append(single("TFLite Micro arena", probes.run("arena") / 1e3, "KB"))
-    return Results(target, "native", workload.name, hardware, _versions(), measures)
+    return run_results(target, "native", workload.name, hardware, _versions(), measures)

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from ppg_benchmark.results import Results, number
+from ppg_benchmark.results import heading, number
+from ppg_training.evaluation.results import Results
 
 
 def draw(results: Results, path: Path) -> None:
@@ -24,5 +25,5 @@ def draw(results: Results, path: Path) -> None:
         )
     axes.set(xscale="log", xlabel=f"Median, {costs[0].unit}")
     axes.legend(loc="lower right")
-    figure.suptitle(results.heading, x=0.01, ha="left", size="small", wrap=True, parse_math=False)
+    figure.suptitle(heading(results), x=0.01, ha="left", size="small", wrap=True, parse_math=False)
     figure.savefig(path, dpi=110)

@@ -9,10 +9,11 @@ import numpy as np
 
 from ppg_benchmark import agreement, board, cases, host, tools
 from ppg_benchmark.probes import costs
-from ppg_benchmark.results import Measure, Results, single, spread
+from ppg_benchmark.results import run_results, single, spread
 from ppg_benchmark.workload import Workload
 from ppg_sdk import PpgError, Reading, analyze, runtimes
 from ppg_sdk.errors import needs_extra
+from ppg_training.evaluation.results import Measure, Results
 
 _PI_4_HZ = 1.5e9
 _ASSUMPTION = "an estimate: one instruction a cycle, at 1.5 GHz"
@@ -60,4 +61,4 @@ def measure(target: str, workload: Workload, scratch: Path, quick: bool) -> Resu
     versions = {name: tools.version(name) for name in ("aarch64-linux-gnu-g++", "qemu-aarch64")}
     versions = {"Python": "3.11"} | system.versions | versions
     hardware = {"Processor": "Cortex-A72, emulated by QEMU"}
-    return Results(target, "emulated", workload.name, hardware, versions, measures)
+    return run_results(target, "emulated", workload.name, hardware, versions, measures)

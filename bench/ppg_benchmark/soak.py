@@ -11,9 +11,10 @@ import numpy as np
 import psutil
 
 from ppg_benchmark.probes.costs import RATE_HZ
-from ppg_benchmark.results import Measure, single
+from ppg_benchmark.results import single
 from ppg_benchmark.workload import SECONDS, Workload
 from ppg_sdk import PpgError, Stream
+from ppg_training.evaluation.results import Measure
 
 _SETTLED_S = 60  # into a loop, after the jump at its seam
 _MOST_DRIFT_MS = 1.0

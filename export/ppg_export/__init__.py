@@ -1,7 +1,5 @@
 """From a checkpoint to a bundle that `Stream` runs."""
 
-import os
+from ppg_training import telemetry
 
-# Set before NNCF is imported: it sends usage data otherwise.
-os.environ.setdefault("NNCF_CI", "1")
-os.environ.setdefault("OPENVINO_TELEMETRY_OPTOUT", "1")
+telemetry.switch_off()

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from ppg_export.fitting import pressure_weights, rhythm_thresholds
-from ppg_export.formats import onnx_graph, tflite
+from ppg_export.formats import onnx_graph, quantise, tflite
 from ppg_sdk import Reading, analyze, runtimes
 from ppg_sdk.bundle import MANIFEST_FILE
 from ppg_sdk.manifest import FORMAT_VERSION, FRONT_END, NEVER, Manifest, RhythmClass, Thresholds
@@ -36,7 +36,7 @@ def int8_network(student: Student, batches: Batches) -> bytes:
     groups = [group for step in range(_CALIBRATION_STEPS) for group in batches[step]]
     examples = list(onnx_graph.feeds(student, groups))
     graph = onnx_graph.to_onnx(student, examples[0])
-    return bytes(onnx_graph.quantise(graph, examples).SerializeToString())
+    return bytes(quantise.to_int8(graph, examples).SerializeToString())
 
 
 @lru_cache(maxsize=2)

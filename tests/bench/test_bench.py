@@ -1,12 +1,14 @@
 """Counts and sizes are held to their limits here. Times are not."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from ppg_benchmark import agreement, arm_system, board, results
 from ppg_sdk import PpgError
+from ppg_training.evaluation.results import write
 
 
 def measured(command, folder, target):
@@ -85,7 +87,7 @@ def saved(path, update, streams, peer, signal="simulated"):
         results.single("Streams", streams, "streams", "higher"),
         results.single("Peer", peer, "us", "neither"),
     ]
-    results.Results("host", "native", signal, {}, {}, measures).save(path)
+    write(results.run_results("host", "native", signal, {}, {}, measures), path)
     return path
 
 
@@ -107,8 +109,31 @@ def test_compare_shows_only_our_own_regressions(command, tmp_path, after, worse)
 def test_compare_refuses_what_cannot_be_compared(command, tmp_path):
     first, other = saved(tmp_path / "a.json", 1, 1, 1), saved(tmp_path / "b.json", 1, 1, 1, "x.csv")
     assert "signal" in command("bench", "compare", first, other, status=2).stderr
-    other.write_text(json.dumps({"format_version": 2}))
-    assert "format version is 2" in command("bench", "compare", first, other, status=2).stderr
+    other.write_text(json.dumps({"format_version": 3}))
+    assert "format version is 3" in command("bench", "compare", first, other, status=2).stderr
+
+
+def test_compare_takes_a_file_of_format_1_against_a_new_one(command, root, tmp_path):
+    released = root / "tests" / "training" / "evaluation" / "format_1"
+    old = results.load(released / "bench.json")
+    slower = [
+        replace(m, values={"value": 2 * m.value}) if m.name == "Update, tflite int8" else m
+        for m in old.measures
+    ]
+    write(replace(old, measures=slower), new := tmp_path / "new.json")
+    lines = command("bench", "compare", released / "bench.json", new, status=1).stdout.splitlines()
+    assert len(lines) == 2 + len(old.measures)
+    assert [line.split("|")[1].strip() for line in lines if "REGRESSION" in line] == [
+        "Update, tflite int8"
+    ]
+    refusal = command("bench", "compare", released / "score.json", new, status=2).stderr
+    assert "`ppg-train score`" in refusal
+
+
+def test_bench_imports_nothing_from_the_train_extra(command):
+    script = "import sys, ppg_benchmark.cli, ppg_benchmark.host; print(*sys.modules)"
+    loaded = command("python", "-c", script).stdout.split()
+    assert not {"torch", "sklearn", "wfdb", "nncf", "accelerate"} & set(loaded)
 
 
 def test_a_short_soak_keeps_its_beats_in_place(command):

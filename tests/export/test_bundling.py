@@ -1,4 +1,5 @@
 import numpy as np
+import onnx
 import pytest
 import torch
 
@@ -53,6 +54,8 @@ def test_an_exported_stream_equals_the_trained_window(
         network = onnx_graph.to_onnx(
             student, next(onnx_graph.feeds(student, batches[0]))
         ).SerializeToString()
+    names = [node.name for node in onnx.load_from_string(network).graph.node]
+    assert len(set(names) - {""}) == len(names)  # or onnxruntime 1.20 refuses it
     bundling.write(tmp_path, network, bundling.unfitted(network, RHYTHMS))
     with torch.no_grad():
         whole = student(

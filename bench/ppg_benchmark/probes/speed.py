@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ppg_benchmark import peers
-from ppg_benchmark.probes import costs
+from ppg_benchmark.probes import costs, peers
 from ppg_benchmark.probes.costs import RATE_HZ, WARM_UP_S, each, read_every_field, updater
 from ppg_sdk import Stream, bundle
 from ppg_signals.simulator import simulate

@@ -3,6 +3,8 @@
 import numpy as np
 import onnx
 
+from ppg_export.formats.onnx_names import name_nodes
+
 
 def to_float(network: bytes) -> bytes:
     model = onnx.load_from_string(network)
@@ -34,4 +36,5 @@ def to_float(network: bytes) -> bytes:
     used = sorted({name for node in nodes for name in node.input} & constants.keys())
     kept = [onnx.numpy_helper.from_array(constants[name], name) for name in used]
     graph.CopyFrom(onnx.helper.make_graph(nodes, graph.name, graph.input, graph.output, kept))
+    name_nodes(graph)
     return bytes(model.SerializeToString())

@@ -8,7 +8,8 @@ from torch import Tensor, nn
 
 from ppg_app.unet.clinical import VARIABLES
 from ppg_app.unet.clips import HRV_FEATURES, LENGTH
-from ppg_export.formats.onnx_graph import strip_notes, traced
+from ppg_export.formats.onnx_graph import traced
+from ppg_export.formats.onnx_names import strip_notes
 from ppg_training.models.unet import Network, load
 
 _METADATA = {"ppg_unet_format_version": "1"}

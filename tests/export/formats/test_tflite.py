@@ -60,6 +60,8 @@ def test_it_runs_in_tflite_micro_in_an_arena_of_32_kb():
 def test_the_float_networks_that_are_timed_are_the_same_network():
     network = dequantise.to_float(ONNX)
     assert b"QuantizeLinear" not in network
+    names = [node.name for node in onnx.load_from_string(network).graph.node]
+    assert len(set(names) - {""}) == len(names)
     assert_like_onnx(runtimes.load("onnx", network))
     assert_like_onnx(runtimes.load("tflite", tflite.from_onnx(network)))
 

@@ -26,7 +26,7 @@ class Publisher(BaseHTTPRequestHandler):
         version, start = f'"{hashlib.md5(body).hexdigest()}"', 0
         if server.ranges and self.headers["If-Range"] == version:
             start = int(self.headers["Range"].removeprefix("bytes=").rstrip("-"))
-        self.send_response(206 if start else 200)
+        self.send_response(206 if start else server.status)
         self.send_header("ETag", version)
         self.send_header("Content-Type", server.kind)
         self.send_header("Content-Length", str(len(body) - start))
@@ -45,6 +45,7 @@ def server(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Publisher) as found:
         found.body, found.cut_after, found.ranges, found.sent = lambda path: BODY, None, True, []
         found.kind, found.url = "application/octet-stream", f"http://127.0.0.1:{found.server_port}"
+        found.status = 200
         threading.Thread(target=found.serve_forever, args=[0.01]).start()
         yield found
         found.shutdown()
@@ -87,6 +88,17 @@ def test_a_wrong_checksum_or_a_login_page_leaves_nothing(server, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize(
+    ("status", "body", "cause"),
+    [(202, b"", "answered 202"), (202, b"queued", "answered 202"), (200, b"", "empty file")],
+)
+def test_a_reply_that_is_not_the_file_leaves_nothing(server, tmp_path, status, body, cause):
+    server.status, server.body = status, lambda path: body
+    with pytest.raises(DataError, match=cause):
+        download(requests.Session(), server.url, tmp_path / "a.dat")
+    assert not list(tmp_path.iterdir())
+
+
 def zipped(*names):
     with zipfile.ZipFile(stored := io.BytesIO(), "w") as archive:
         for name in names:
@@ -100,6 +112,12 @@ def test_an_archive_is_unpacked_into_its_own_folder_alone(server, tmp_path):
         list(fetch("ppg_bp", tmp_path, server.url))
     assert (tmp_path / "ppg_bp" / "0_subject" / "2_1.txt").read_text() == "1 2 3"
     assert not (tmp_path / "outside").exists()
+
+
+def test_ppg_bp_comes_from_the_host_that_serves_scripts(server, tmp_path):
+    server.body = {"/ndownloader.figshare.com/files/9441097": zipped("Data File/a.txt")}.get
+    list(fetch("ppg_bp", tmp_path, server.url))
+    assert (tmp_path / "ppg_bp" / "a.txt").exists()
 
 
 def test_fetched_operations_are_read_and_partial_ones_are_not(command, server, tmp_path):

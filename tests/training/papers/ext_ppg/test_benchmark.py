@@ -13,6 +13,7 @@ from ppg_training.data import datasets
 from ppg_training.data.benchmark_tasks import TASKS
 from ppg_training.engine.checkpoints import read_checkpoint
 from ppg_training.engine.config import PAPER, read
+from ppg_training.evaluation import results
 from ppg_training.papers.ext_ppg import reader
 from ppg_training.papers.ext_ppg.cache import Cache, prepare
 from ppg_training.papers.ext_ppg.experiment import Experiment, Protocol, TaskData
@@ -38,16 +39,20 @@ def liu(tmp_path_factory):
 
 def test_a_quick_run_gives_every_table_and_an_encoder_to_score(command, root, tree, liu, tmp_path):
     command("ppg-train", "benchmark", "--data", tree, "--liu", liu, "--out", tmp_path, "--quick")
-    results = json.loads((tmp_path / "results.json").read_text(), parse_constant=pytest.fail)
-    entries = {(e["model"], e["task"], e["output"], e["split"]): e for e in results["results"]}
-    assert len(entries) == 2 * (2 * 17 + 3)
-    af = entries["xresnet1d101", "AF", "AF", "test"]
-    assert (af["segments"], af["patients"]) == (20, 4)  # folds 8 and 9, without the blocks
-    assert af["subgroups"]["Sex"]["Female"]["metrics"]["auroc"] == af["metrics"]["auroc"]["value"]
-    assert af["subgroups"]["Sex"]["Male"] == {"patients": 0, "metrics": None}
-    assert entries["lenet1d", "AF", "AF", "external"]["segments"] == 80  # without the ectopy
-    assert "metrics" not in entries["lenet1d", "AF", "AFLT", "test"]
-    assert results["untrained"][0].startswith("respiratory_rate: no labels")
+    json.loads((tmp_path / "results.json").read_text(), parse_constant=pytest.fail)
+    found = results.read(tmp_path / "results.json")
+    rows = {
+        (m.labels["model"], m.labels["task"], m.name, m.labels["split"]): m for m in found.measures
+    }
+    assert len(rows) == 2 * (2 * 17 + 3)
+    af = rows["xresnet1d101", "AF", "AF", "test"]
+    # Folds 8 and 9, without the blocks.
+    assert (af.details["segments"], af.details["patients"]) == (20, 4)
+    assert af.details["subgroups"]["Sex"]["Female"]["metrics"]["auroc"] == af.values["auroc"]
+    assert af.details["subgroups"]["Sex"]["Male"] == {"patients": 0, "metrics": None}
+    assert rows["lenet1d", "AF", "AF", "external"].details["segments"] == 80  # without the ectopy
+    assert rows["lenet1d", "AF", "AFLT", "test"].values == {}
+    assert found.skipped["untrained"][0].startswith("respiratory_rate: no labels")
 
     page = (tmp_path / "report.html").read_text()
     assert "no data in the test split" in page
@@ -58,8 +63,8 @@ def test_a_quick_run_gives_every_table_and_an_encoder_to_score(command, root, tr
     trained = tmp_path / "quick" / "runs" / "xresnet1d101-pressure"
     task = f"{root}/examples/suite_plug_in.py:fast_pulse"
     command("ppg-train", "score", trained, "--task", task, "--out", tmp_path / "score", "--quick")
-    score = json.loads((tmp_path / "score" / "score.json").read_text())
-    assert score["score"]["fine_tuned"] == score["tasks"][0]["fine_tuned"]
+    task, mean = results.read(tmp_path / "score" / "score.json").measures
+    assert mean.values["fine_tuned"] == task.values["fine_tuned"]
 
 
 @pytest.mark.parametrize("crop_s", [{}, {"heart_rate": 10}])
@@ -100,6 +105,4 @@ def test_two_processes_on_loopback_train_what_one_does(command, tree, tmp_path):
         one["model"]["trunk.1.num_batches_tracked"]
         == 2 * two["model"]["trunk.1.num_batches_tracked"]
     )
-    assert (
-        json.loads((tmp_path / "two" / "results.json").read_text())["results"][0]["segments"] == 20
-    )
+    assert results.read(tmp_path / "two" / "results.json").measures[0].details["segments"] == 20

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 from ppg_training.data.benchmark_tasks import RHYTHM_NAMES, TASKS
-from ppg_training.papers.ext_ppg.metrics import Roc, agreement, with_intervals
+from ppg_training.papers.ext_ppg.metrics import Roc, agreement, intervals
 from ppg_training.papers.ext_ppg.subgroups import ethnicity_group, subgroups
 
 
@@ -31,7 +31,7 @@ def test_agreement_on_a_worked_example():
 def test_more_segments_of_the_same_patients_do_not_narrow_the_interval():
     def interval(copies):
         errors = np.repeat(np.arange(10.0), copies)
-        return with_intervals(agreement(0 * errors, errors, 0), errors, 200)["mae"]["interval"]
+        return intervals(agreement(0 * errors, errors, 0), errors, 200)["mae"]
 
     assert interval(100) == pytest.approx(interval(1))
     assert interval(1)[0] < 4 < 5 < interval(1)[1]

@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +7,7 @@ from torch import nn
 
 from ppg_training.engine.config import SUITE, read
 from ppg_training.errors import DataError
+from ppg_training.evaluation import results
 from ppg_training.papers.suite.encoder import published
 from ppg_training.papers.suite.fitting import Budget, Fitting
 from ppg_training.papers.suite.open_tasks import open_tasks
@@ -70,10 +70,10 @@ def test_an_encoder_that_sees_nothing_scores_chance(tmp_path):
 def test_an_ecg_encoder_is_scored_on_the_tasks_that_have_an_ecg(tmp_path):
     both = [replace(generated(kind), signals=("ppg", "ecg")) for kind in ("choice", "regression")]
     run(published("lenet1d", "ecg"), [*both, generated("survival")], BUDGET, tmp_path, quick=True)
-    results = json.loads((tmp_path / "score.json").read_text())
-    assert results["without_the_signal"] == ["survival"]
-    choice, regression = (task["linear_probe"] for task in results["tasks"])
-    assert results["score"]["linear_probe"] == pytest.approx((choice + regression) / 2)
+    found = results.read(tmp_path / "score.json")
+    assert found.skipped["without_the_signal"] == ["survival"]
+    choice, regression, mean = (measure.values["linear_probe"] for measure in found.measures)
+    assert mean == pytest.approx((choice + regression) / 2)
 
 
 def test_a_run_does_not_resume_with_another_encoder(tmp_path):
@@ -103,7 +103,7 @@ def test_plug_ins_run_from_the_command_line(command, root, tmp_path):
     file = root / "examples" / "suite_plug_in.py"
     arguments = "--task", f"{file}:fast_pulse", "--out", tmp_path
     assert "| Score " in command("ppg-train", "score", f"{file}:two_layers", *arguments).stdout
-    assert json.loads((tmp_path / "score.json").read_text())["score"]["linear_probe"] > 0.9
+    assert results.read(tmp_path / "score.json").measures[-1].values["linear_probe"] > 0.9
     refusal = command("ppg-train", "score", f"{file}:read", *arguments, status=2).stderr
     assert "no Encoder named read" in refusal
 

@@ -1,5 +1,4 @@
 import io
-import json
 import zipfile
 from dataclasses import replace
 
@@ -17,6 +16,7 @@ from ppg_training.data.datasets import vitaldb_clips
 from ppg_training.engine.checkpoints import read_checkpoint
 from ppg_training.engine.config import UNET, read
 from ppg_training.errors import DataError
+from ppg_training.evaluation import results
 from ppg_training.models.unet import VARIANTS, Scaler, load
 from ppg_training.papers.unet import augmentation, descriptions, losses, run, scores, training
 from ppg_training.papers.unet import data as examples
@@ -66,9 +66,11 @@ def trained(folder, bert, tmp_path_factory):
 
 
 def test_every_variant_is_scored_and_the_proposed_one_learns(trained):
-    found = json.loads((trained / "test.json").read_text())["scores"]
+    found = {
+        measure.name: measure.values for measure in results.read(trained / "test.json").measures
+    }
     assert found.keys() == VARIANTS.keys()
-    assert found["proposed"][0]["Dice"] > 0.8
+    assert found["proposed"]["Dice"] > 0.8
     assert (trained / "test.md").read_text().count("### Table") == 4
 
 
@@ -86,6 +88,8 @@ def test_the_network_starts_from_the_pretraining(trained):
 def test_the_onnx_file_gives_what_the_network_does(trained, tmp_path, variant):
     exporting.write(trained / f"{variant}-0", file := tmp_path / "unet.onnx")
     assert b".py" not in file.read_bytes()[-5000:]
+    names = [node.name for node in onnx.load(file).graph.node]
+    assert len(set(names) - {""}) == len(names)
     network, unet = load(trained / f"{variant}-0"), UNet(file)
     pulse, known = simulate("sinus", 60, 100), {"age_years": 70}
     pulse[2000:2150] = pulse.min()
@@ -154,8 +158,8 @@ def test_the_losses_have_their_textbook_values():
 def test_dice_is_pooled_over_all_clips_and_also_given_by_abnormal_clip():
     true, found = torch.tensor([[1, 1, 0, 0], [0, 0, 0, 0]]), torch.tensor([[1, 0, 0, 0], [1] * 4])
     labels = torch.tensor([1, 0])
-    marks = scores.of(labels, found > 0, examples.Examples(None, None, None, labels, true))
-    assert (marks["Dice"], marks["Dice by abnormal clip"]) == pytest.approx((2 / 7, 2 / 3))
+    metrics = scores.of(labels, found > 0, examples.Examples(None, None, None, labels, true))
+    assert (metrics["Dice"], metrics["Dice by abnormal clip"]) == pytest.approx((2 / 7, 2 / 3))
 
 
 def test_the_papers_split_is_read_whole(data):

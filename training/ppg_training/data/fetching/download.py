@@ -1,4 +1,4 @@
-"""One file over HTTP. It has its own name only once it is whole."""
+"""One file over HTTP. It gets its final name only once it is whole."""
 
 import hashlib
 from http import HTTPStatus
@@ -23,6 +23,9 @@ def download(session: requests.Session, url: str, file: Path, md5: str = "") -> 
     except requests.RequestException as error:
         raise DataError(f"cannot fetch {url}: {error}. Run this again to resume") from error
     version.unlink()
+    if part.stat().st_size == 0:
+        part.unlink()
+        raise DataError(f"{url} gave an empty file. Try later")
     with part.open("rb") as stored:
         damaged = md5 and hashlib.file_digest(stored, "md5").hexdigest() != md5
     if damaged:
@@ -38,6 +41,8 @@ def _transfer(session: requests.Session, url: str, part: Path, version: Path) ->
         headers |= {"Range": f"bytes={max(part.stat().st_size - 1, 0)}-", "If-Range": known}
     with session.get(url, headers=headers, stream=True, timeout=_TIMEOUT_S) as reply:
         reply.raise_for_status()
+        if reply.status_code not in (HTTPStatus.OK, HTTPStatus.PARTIAL_CONTENT):
+            raise DataError(f"{url} answered {reply.status_code} in place of the file. Try later")
         if reply.headers.get("Content-Type", "").startswith("text/html"):
             raise DataError(f"{url} gave a web page in place of the file")
         resumed = reply.status_code == HTTPStatus.PARTIAL_CONTENT

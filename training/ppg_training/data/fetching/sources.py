@@ -60,7 +60,7 @@ def _beat_annotations(lines: Lines) -> Iterator[Remote]:
 
 
 def _ppg_bp(_: Lines) -> Iterator[Remote]:
-    yield Remote("https://figshare.com/ndownloader/files/9441097", "ppg_bp.zip", unpack=True)
+    yield Remote("https://ndownloader.figshare.com/files/9441097", "ppg_bp.zip", unpack=True)
 
 
 def _vitaldb_clips(_: Lines) -> Iterator[Remote]:

@@ -1,8 +1,7 @@
-"""The paper's metrics. Each takes a weight a segment, which is how patients are resampled."""
+"""The paper's metrics. Each takes one weight for each segment, so patients can be resampled."""
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -42,7 +41,7 @@ class Roc:
 
 
 def agreement(true: Floats, estimates: Floats, baseline: float | Floats) -> Metrics:
-    """MAE beside a constant's, and Bland and Altman's bias and 95% limits."""
+    """The MAE of the estimates and of the baseline, and Bland-Altman bias and 95% limits."""
     errors = estimates - true
 
     def measure(weights: Floats) -> dict[str, float]:
@@ -61,20 +60,19 @@ def agreement(true: Floats, estimates: Floats, baseline: float | Floats) -> Metr
     return measure
 
 
-def with_intervals(metrics: Metrics, subjects: np.ndarray, resamples: int) -> dict[str, Any]:
-    """Each value and its 95% interval. Patients are resampled, since their segments are alike."""
-    rng = np.random.default_rng(0)
+def intervals(metrics: Metrics, subjects: np.ndarray, resamples: int) -> dict[str, list[float]]:
+    """Each metric's 95% interval. Whole patients are resampled, since their segments are alike."""
     patients, patient_of = np.unique(subjects, return_inverse=True)
+    if len(patients) < 2:
+        return {}
+    rng = np.random.default_rng(0)
     chances = np.full(len(patients), 1 / len(patients))
     draws = [
         metrics(rng.multinomial(len(patients), chances)[patient_of].astype(float))
         for _ in range(resamples)
     ]
-    found: dict[str, Any] = {}
-    for name, value in metrics(np.ones(len(subjects))).items():
-        drawn = [draw[name] for draw in draws if not math.isnan(draw[name])]
-        interval = (
-            np.quantile(drawn, [0.025, 0.975]).tolist() if drawn and len(patients) > 1 else None
-        )
-        found[name] = {"value": value, "interval": interval}
+    found = {}
+    for name in draws[0]:
+        if drawn := [draw[name] for draw in draws if not math.isnan(draw[name])]:
+            found[name] = np.quantile(drawn, [0.025, 0.975]).tolist()
     return found

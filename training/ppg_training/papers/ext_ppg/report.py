@@ -2,7 +2,7 @@
 
 import base64
 import io
-import json
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from pathlib import Path
@@ -11,9 +11,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 import ppg_command
-from ppg_training.papers.ext_ppg.scoring import Entry
-
-RESULTS_VERSION = 1
+from ppg_training.evaluation.results import Measure, Results, write
 
 _STYLE = (
     "body{font:15px system-ui;margin:2em}table{border-collapse:collapse;margin:1em 0}"
@@ -31,7 +29,8 @@ _HEADINGS = {
     "rmse": "RMSE",
     "r2": "R²",
 }
-_KEYS = "task", "output", "model"
+_ROW_HEADINGS = "Task", "Output", "Model"
+_SKIPPED = {"untrained": "Tasks with no data", "unreadable": "Unreadable records"}
 
 
 def _table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
@@ -41,128 +40,128 @@ def _table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
     return f"<table>{line('th', headings)}{''.join(line('td', row) for row in rows)}</table>"
 
 
-def _with_interval(metric: dict[str, Any]) -> str:
-    interval = " ({:.2f} to {:.2f})".format(*metric["interval"]) if metric["interval"] else ""
-    return f"{metric['value']:.2f}{interval}"
+def _row_names(measure: Measure) -> list[str]:
+    return [measure.labels["task"], measure.name, measure.labels["model"]]
 
 
-def _main_table(entries: Sequence[Entry]) -> str:
-    names = next((list(entry["metrics"]) for entry in entries if "metrics" in entry), ["auroc"])
-
-    def row(entry: Entry) -> list[object]:
-        patients = str(entry["patients"])
-        if "positive_patients" in entry:
-            patients = f"{entry['positive_patients']} of {patients}"
-        cells = (
-            [f"no data {entry['no_data']}"]
-            if "no_data" in entry
-            else [_with_interval(entry["metrics"][name]) for name in names]
-        )
-        return [*(entry[key] for key in _KEYS), patients, *cells, *entry.get("grades", {}).values()]
-
-    return _table(
-        [
-            *map(str.capitalize, _KEYS),
-            "Patients",
-            *map(_HEADINGS.__getitem__, names),
-            *entries[0].get("grades", ()),
-        ],
-        map(row, entries),
-    )
+def _is_regression(measure: Measure) -> bool:
+    return "positive_patients" not in measure.details
 
 
-def _subgroup_tables(entries: Sequence[Entry], names: Sequence[str]) -> Iterator[str]:
-    def cell(group: Entry) -> str:
-        values = group["metrics"] and " / ".join(f"{group['metrics'][name]:.2f}" for name in names)
-        return f"{values or '-'} [{group['patients']}]"
+def _with_interval(measure: Measure, metric: str) -> str:
+    text = f"{measure.values[metric]:.2f}"
+    if metric in measure.intervals:
+        low, high = measure.intervals[metric]
+        text += f" ({low:.2f} to {high:.2f})"
+    return text
 
-    scored = [entry for entry in entries if "subgroups" in entry]
-    for kind, groups in scored[0]["subgroups"].items() if scored else ():
-        shown = " / ".join(_HEADINGS[name] for name in names)
+
+def _main_table(measures: Sequence[Measure]) -> str:
+    metrics = next((list(measure.values) for measure in measures if measure.values), ["auroc"])
+
+    def row(measure: Measure) -> list[str]:
+        patients = str(measure.details["patients"])
+        if not _is_regression(measure):
+            patients = f"{measure.details['positive_patients']} of {patients}"
+        cells = [measure.note]
+        if measure.values:
+            cells = [_with_interval(measure, metric) for metric in metrics]
+        return [*_row_names(measure), patients, *cells, *measure.details.get("grades", {}).values()]
+
+    headings = [*_ROW_HEADINGS, "Patients", *(_HEADINGS[metric] for metric in metrics)]
+    return _table([*headings, *measures[0].details.get("grades", ())], map(row, measures))
+
+
+def _subgroup_tables(measures: Sequence[Measure], metrics: Sequence[str]) -> Iterator[str]:
+    def cell(group: dict[str, Any]) -> str:
+        values = "-"
+        if group["metrics"]:
+            values = " / ".join(f"{group['metrics'][metric]:.2f}" for metric in metrics)
+        return f"{values} [{group['patients']}]"
+
+    scored = [measure for measure in measures if "subgroups" in measure.details]
+    if not scored:
+        return
+    shown = " / ".join(_HEADINGS[metric] for metric in metrics)
+    for kind, groups in scored[0].details["subgroups"].items():
         yield f"<h3>{escape(kind)}: {shown} [patients]</h3>"
         rows = (
-            [*(e[key] for key in _KEYS), *map(cell, e["subgroups"][kind].values())] for e in scored
+            [*_row_names(measure), *map(cell, measure.details["subgroups"][kind].values())]
+            for measure in scored
         )
-        yield _table([*map(str.capitalize, _KEYS), *groups], rows)
+        yield _table([*_ROW_HEADINGS, *groups], rows)
 
 
-def _plots(entries: Sequence[Entry], regression: bool) -> str:
-    panels: dict[str, list[Entry]] = {}
-    for entry in entries:
-        if "plot" in entry:
-            panels.setdefault(
-                f"{entry['output' if regression else 'task']}, {entry['model']}", []
-            ).append(entry)
-    rows = (len(panels) + 2) // 3
-    if rows == 0:
+def _plots(measures: Sequence[Measure], regression: bool) -> str:
+    panels: dict[str, list[Measure]] = {}
+    for measure in measures:
+        if "plot" in measure.details:
+            task, output, model = _row_names(measure)
+            panels.setdefault(f"{output if regression else task}, {model}", []).append(measure)
+    if not panels:
         return ""
+    rows = math.ceil(len(panels) / 3)
     figure = Figure(figsize=(13, 4 * rows), layout="constrained")
     for place, (title, members) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(rows, 3, place, title=title)
         if regression:
-            axes.plot(*members[0]["plot"], ".", alpha=0.4)
+            axes.plot(*members[0].details["plot"], ".", alpha=0.4)
             for name in ("bias", "lower_limit", "upper_limit"):
-                axes.axhline(members[0]["metrics"][name]["value"], color="grey", linestyle="--")
+                axes.axhline(members[0].values[name], color="grey", linestyle="--")
             axes.set(xlabel="Mean of estimate and reference", ylabel="Estimate minus reference")
         else:
-            for entry in members:
-                axes.plot(*entry["plot"], label=entry["output"])
+            for measure in members:
+                axes.plot(*measure.details["plot"], label=measure.name)
             axes.set(xlabel="1 - specificity", ylabel="Sensitivity")
             axes.legend(fontsize="small", loc="lower right")
-    figure.savefig(png := io.BytesIO(), format="png", dpi=90)
+    png = io.BytesIO()
+    figure.savefig(png, format="png", dpi=90)
     kind = "Bland-Altman plots" if regression else "ROC curves"
     encoded = base64.b64encode(png.getvalue()).decode()
     return f'<img alt="{kind}" src="data:image/png;base64,{encoded}">'
 
 
-def _section(entry: Entry) -> str:
-    if "grades" in entry:  # each experiment of the pressure study has its own test windows
-        return str(entry["task"])
-    if "positive_patients" not in entry:
+def _section_title(measure: Measure) -> str:
+    if "grades" in measure.details:  # each experiment of the pressure study has its own windows
+        return measure.labels["task"]
+    if _is_regression(measure):
         return "Regression"
-    external = entry["split"] == "external"
-    return "Rhythm on liu2022, which these models never saw" if external else "Rhythm"
+    if measure.labels["split"] == "external":
+        return "Rhythm on liu2022, which these models never saw"
+    return "Rhythm"
 
 
-def results(
-    data: str,
-    protocol: dict[str, Any],
-    entries: list[Entry],
-    untrained: list[str],
-    unreadable: list[str],
-) -> dict[str, Any]:
-    found = {"format_version": RESULTS_VERSION, "data": data, "protocol": protocol}
-    return found | {"unreadable": unreadable, "untrained": untrained, "results": entries}
+def _subgroup_metrics(measure: Measure) -> list[str]:
+    if "grades" in measure.details:
+        return ["mae", "rmse", "r2"]
+    return ["mae"] if _is_regression(measure) else ["auroc", "sensitivity", "specificity"]
 
 
-def write(folder: Path, results: dict[str, Any]) -> None:
-    (folder / "results.json").write_text(json.dumps(results, indent=1) + "\n", "utf-8")
+def save(results: Results, folder: Path) -> None:
+    write(results, folder / "results.json")
     (folder / "report.html").write_text(page(results), "utf-8")
     ppg_command.note(f"The report is {folder / 'report.html'}.")
 
 
-def page(results: dict[str, Any]) -> str:
+def page(results: Results) -> str:
     parts = [
         "<h1>PPG benchmark</h1>",
-        f"<p>Data: {escape(results['data'])}. Intervals are 95%, from resampling patients. "
+        f"<p>Data: {escape(results.signal)}. Intervals are 95%, from resampling patients. "
         "A dash stands where a class has fewer than three patients.</p>",
     ]
-    if results["protocol"]["quick"]:
+    if results.settings["quick"]:
         parts.append("<p><b>A quick run: these figures show only that the path works.</b></p>")
-    sections: dict[str, list[Entry]] = {}
-    for entry in results["results"]:
-        sections.setdefault(_section(entry), []).append(entry)
-    for title, entries in sections.items():
-        regression = "positive_patients" not in entries[0]
-        shown = ["mae", "rmse", "r2"] if "grades" in entries[0] else ["mae"]
-        parts += [f"<h2>{escape(title)}</h2>", _main_table(entries), _plots(entries, regression)]
-        parts += _subgroup_tables(entries, shown if regression else list(_HEADINGS)[:3])
-    for title, key in (("Tasks with no data", "untrained"), ("Unreadable records", "unreadable")):
-        parts += [
-            f"<h2>{title}: {len(results[key])}</h2>",
-            _table([], ([each] for each in results[key])),
-        ]
-    parts += ["<h2>Protocol</h2>", _table(["Setting", "Value"], results["protocol"].items())]
+    sections: dict[str, list[Measure]] = {}
+    for measure in results.measures:
+        sections.setdefault(_section_title(measure), []).append(measure)
+    for title, measures in sections.items():
+        parts += [f"<h2>{escape(title)}</h2>", _main_table(measures)]
+        parts.append(_plots(measures, _is_regression(measures[0])))
+        parts += _subgroup_tables(measures, _subgroup_metrics(measures[0]))
+    for reason, title in _SKIPPED.items():
+        names = results.skipped[reason]
+        parts += [f"<h2>{title}: {len(names)}</h2>", _table([], ([name] for name in names))]
+    parts += ["<h2>Protocol</h2>", _table(["Setting", "Value"], results.settings.items())]
     head = f'<meta charset="utf-8"><title>PPG benchmark</title><style>{_STYLE}</style>'
     return (
         f'<!doctype html>\n<html lang="en"><head>{head}</head><body>\n'

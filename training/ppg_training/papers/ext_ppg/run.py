@@ -8,10 +8,11 @@ from pathlib import Path
 import ppg_command
 from ppg_training.data.benchmark_tasks import TASKS
 from ppg_training.engine import loop
+from ppg_training.evaluation.results import Measure, Results
 from ppg_training.papers.ext_ppg import reader, recordings, report
 from ppg_training.papers.ext_ppg.cache import Cache, prepare
 from ppg_training.papers.ext_ppg.experiment import Experiment, Protocol, TaskData
-from ppg_training.papers.ext_ppg.scoring import Entry, score
+from ppg_training.papers.ext_ppg.scoring import score
 from ppg_training.papers.ext_ppg.segments import Record
 
 
@@ -20,7 +21,8 @@ def _source(data: Path, liu: Path | None) -> tuple[str, Iterable[Record]]:
         name, records = "segments in the layout of MIMIC-III-Ext-PPG", reader.records(data)
     elif recordings.has_open_sets(data):
         name, records = "the open recordings", recordings.open_records(data)
-        liu = liu or (data / "liu2022" if (data / "liu2022").is_dir() else None)
+        if liu is None and (data / "liu2022").is_dir():
+            liu = data / "liu2022"
     else:
         name, records = "a folder of WFDB records", recordings.wfdb_records(data)
     return name, chain(records, recordings.liu_records(liu) if liu else ())
@@ -39,7 +41,7 @@ def _prepared(records: Iterable[Record], folder: Path) -> Cache:
 
 def _trained_and_scored(
     data: TaskData, model: str, protocol: Protocol, out: Path, workers: int
-) -> list[Entry]:
+) -> list[Measure]:
     experiment, name = Experiment(data, model, protocol), f"{model}-{data.task.name}"
     with ppg_command.progress_bar() as progress:
         task = progress.add_task(name, total=experiment.steps)
@@ -47,10 +49,11 @@ def _trained_and_scored(
             progress.update(task, completed=done)
             if "validation" in shown and loop.accelerator().is_main_process:
                 ppg_command.note(f"{name}, step {done}: validation score {shown['validation']:.3f}")
-    splits = [split for split in ("test", "external") if len(data.rows[split])]
-    return [
-        e for s in splits for e in score(data, model, s, experiment.predict(s), protocol.resamples)
-    ]
+    measures = []
+    for split in ("test", "external"):
+        if len(data.rows[split]):
+            measures += score(data, model, split, experiment.predict(split), protocol.resamples)
+    return measures
 
 
 def run(
@@ -73,16 +76,18 @@ def run(
         )
     if prepare_only:
         return
-    entries, untrained = [], []
+    measures, untrained = [], []
     for name in protocol.tasks:
         task_data = TaskData(cache, TASKS[name], protocol)
         if task_data.empty_splits:
             untrained.append(f"{name}: no labels in {', '.join(task_data.empty_splits)}")
             continue
         for model in protocol.models:
-            entries += _trained_and_scored(
+            measures += _trained_and_scored(
                 task_data, model, protocol, out / "quick" if protocol.quick else out, workers
             )
     if is_main:
-        results = report.results(source, asdict(protocol), entries, untrained, cache.unreadable)
-        report.write(out / "quick" if protocol.quick and (out / "runs").exists() else out, results)
+        skipped = {"untrained": untrained, "unreadable": cache.unreadable}
+        results = Results("ppg-train benchmark", source, measures, asdict(protocol), skipped)
+        # A quick run must not replace the report of a full one.
+        report.save(results, out / "quick" if protocol.quick and (out / "runs").exists() else out)

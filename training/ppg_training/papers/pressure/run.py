@@ -10,9 +10,10 @@ import numpy as np
 import ppg_command
 from ppg_signals.arrays import Flags, Floats
 from ppg_training.errors import DataError
+from ppg_training.evaluation.results import Measure, Results
 from ppg_training.papers.ext_ppg import reader, report
-from ppg_training.papers.ext_ppg.metrics import with_intervals
-from ppg_training.papers.ext_ppg.scoring import FEWEST_PATIENTS, Entry, count_patients, thinned
+from ppg_training.papers.ext_ppg.metrics import intervals
+from ppg_training.papers.ext_ppg.scoring import by_subgroup, count_patients, plot_points
 from ppg_training.papers.pressure import regressors, sources
 from ppg_training.papers.pressure.grades import accuracy, grades
 from ppg_training.papers.pressure.table import Table
@@ -47,27 +48,28 @@ class Study:
 
 
 def _scored(
-    table: Table, tested: Flags, column: int, given: Floats, medians: Floats, resamples: int
-) -> Entry:
+    name: str,
+    table: Table,
+    tested: Flags,
+    column: int,
+    given: Floats,
+    medians: Floats,
+    resamples: int,
+) -> Measure:
     true, subjects = table.pressures_mmhg[tested, column], table.subjects[tested]
     metrics = accuracy(true, given, medians)
-
-    def within(member: Flags) -> Entry:
-        patients = count_patients(subjects[member])
-        values = metrics(member.astype(float)) if patients >= FEWEST_PATIENTS else None
-        return {"patients": patients, "metrics": values}
-
-    return {
-        "segments": len(true),
-        "patients": count_patients(subjects),
-        "metrics": with_intervals(metrics, subjects, resamples),
-        "grades": grades(given - true),
-        "plot": thinned((true + given) / 2, given - true),
-        "subgroups": {
-            kind: {name: within(member) for name, member in groups.items()}
-            for kind, groups in table.subgroups(tested).items()
+    return Measure(
+        name,
+        metrics(np.ones(len(true))),
+        intervals=intervals(metrics, subjects, resamples),
+        details={
+            "segments": len(true),
+            "patients": count_patients(subjects),
+            "grades": grades(given - true),
+            "plot": plot_points((true + given) / 2, given - true),
+            "subgroups": by_subgroup(metrics, subjects, table.subgroups(tested)),
         },
-    }
+    )
 
 
 def _experiment(
@@ -76,7 +78,7 @@ def _experiment(
     splits: Sequence[tuple[Flags, Flags]],
     study: Study,
     models: Sequence[str],
-) -> Iterator[Entry]:
+) -> Iterator[Measure]:
     """Each split is its training rows and its test rows. Their test rows are pooled."""
     ppg_command.note(f"Fitting: {title}.")
     if not (tested := np.any([held for _, held in splits], axis=0)).any():
@@ -90,16 +92,16 @@ def _experiment(
                 )
                 given[held] = best.predict(table.features[held])
                 medians[held] = np.median(table.pressures_mmhg[fitted, column])
-            names = {"task": title, "output": output, "model": model, "split": "test"}
-            chosen = {key.rpartition("__")[2]: value for key, value in best.best_params_.items()}
-            yield (
-                names
-                | {"settings": chosen, "best_features": regressors.best_features(best, table)}
-                | _scored(table, tested, column, given[tested], medians[tested], study.resamples)
+            measure = _scored(
+                output, table, tested, column, given[tested], medians[tested], study.resamples
             )
+            chosen = {key.rpartition("__")[2]: value for key, value in best.best_params_.items()}
+            fit = {"settings": chosen, "best_features": regressors.best_features(best, table)}
+            labels = {"task": title, "model": model, "split": "test"}
+            yield replace(measure, labels=labels, details=fit | measure.details)
 
 
-def _analyses(name: str, table: Table, patients: set[str], study: Study) -> Iterator[Entry]:
+def _analyses(name: str, table: Table, patients: set[str], study: Study) -> Iterator[Measure]:
     models, gated = list(study.grids), table.quality > _LEAST_QUALITY
     held_out = {
         "patient": np.isin(table.subjects, list(patients)),
@@ -116,7 +118,7 @@ def _analyses(name: str, table: Table, patients: set[str], study: Study) -> Iter
             yield from _experiment(title, table, [split], study, models[:1])
 
 
-def _cuff_folds(folder: Path, study: Study) -> Iterator[Entry]:
+def _cuff_folds(folder: Path, study: Study) -> Iterator[Measure]:
     if not (segments := list(sources.cuff_segments(folder))):
         raise DataError(f"benchmark_folds.csv names no segment that is in {folder}")
     windows, names = zip(*segments, strict=True)
@@ -133,19 +135,18 @@ def run(data: Path, out: Path, study: Study) -> None:
         name = "Ext-PPG"
         windows = list(sources.intensive_care(data, study.windows_a_patient, tested, unreadable))
     else:
-        name, windows = (
-            "vitaldb",
-            list(sources.operations(data / "vitaldb", study.windows_a_patient, tested)),
-        )
+        name = "vitaldb"
+        windows = list(sources.operations(data / "vitaldb", study.windows_a_patient, tested))
     if not windows:
         raise DataError(
             f"{data} has no usable window from an adult with an arterial line and an age"
         )
     out.mkdir(parents=True, exist_ok=True)
-    entries, untrained = list(_analyses(name, Table(windows), tested, study)), []
+    measures, untrained = list(_analyses(name, Table(windows), tested, study)), []
     if (data / "ppg_bp" / "benchmark_folds.csv").is_file():
-        entries += _cuff_folds(data / "ppg_bp", study)
+        measures += _cuff_folds(data / "ppg_bp", study)
     else:
         untrained.append("ppg_bp: there is no ppg_bp/benchmark_folds.csv")
     source = f"pulse features from {name}"
-    report.write(out, report.results(source, asdict(study), entries, untrained, unreadable))
+    skipped = {"untrained": untrained, "unreadable": unreadable}
+    report.save(Results("ppg-train pressure", source, measures, asdict(study), skipped), out)

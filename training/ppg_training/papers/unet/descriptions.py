@@ -1,6 +1,4 @@
-"""The rhythms in words, and what a text encoder makes of them."""
-
-import os
+"""The rhythms in words, and their embeddings from a text encoder."""
 
 import torch
 from torch import Tensor
@@ -22,7 +20,6 @@ _TEXTS = {
 @torch.no_grad()
 def encoded(name: str) -> Tensor:
     """Each class's [CLS] vector, from a model's name at Hugging Face or from its folder."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read on import
     from transformers import BertModel, BertTokenizer, logging
 
     logging.set_verbosity_error()  # it would list the pretraining heads that are not needed

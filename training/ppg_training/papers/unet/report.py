@@ -1,14 +1,12 @@
 """The paper's Tables 2 to 5, as the mean and standard deviation over seeds beside its figures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from ppg_app.unet.clips import CLASSES
 from ppg_command import markdown_table
-
-Scores = Mapping[str, Sequence[Mapping[str, float]]]
-"""By variant, for each seed."""
+from ppg_training.evaluation.results import Measure
 
 _NAMES = {
     "wave": "U-Net, wave alone",
@@ -22,8 +20,8 @@ _F1 = [f"{name} F1" for name in CLASSES]
 _MASKS = ["sample accuracy", "Dice", "IoU"]
 
 
-def _by_class(measure: str, *values: float) -> dict[str, float]:
-    return {f"{name} {measure}": value for name, value in zip(CLASSES, values, strict=True)}
+def _by_class(metric: str, *values: float) -> dict[str, float]:
+    return {f"{name} {metric}": value for name, value in zip(CLASSES, values, strict=True)}
 
 
 _PAPER = {
@@ -38,23 +36,27 @@ _PAPER = {
 }
 
 
-def tables(scores: Scores) -> str:
-    def cell(variant: str, measure: str) -> str:
-        values = [each[measure] for each in scores[variant]]
-        ours = f"{np.mean(values):.3f}" + (f" ± {np.std(values, ddof=1):.3f}" if values[1:] else "")
-        theirs = _PAPER.get(variant, {}).get(measure)
+def tables(runs: Sequence[Measure]) -> str:
+    """From one measure for each variant and seed."""
+
+    def cell(variant: str, metric: str) -> str:
+        values = [run.values[metric] for run in runs if run.name == variant]
+        ours = f"{np.mean(values):.3f}"
+        if len(values) > 1:
+            ours += f" ± {np.std(values, ddof=1):.3f}"
+        theirs = _PAPER.get(variant, {}).get(metric)
         return ours if theirs is None else f"{ours} ({theirs:.3f})"
 
-    def by_variant(variants: Sequence[str], measures: Sequence[str]) -> str:
-        body = [(_NAMES[v], *(cell(v, measure) for measure in measures)) for v in variants]
-        return markdown_table(("Network", *measures), body)
+    def by_variant(variants: Sequence[str], metrics: Sequence[str]) -> str:
+        body = [(_NAMES[v], *(cell(v, metric) for metric in metrics)) for v in variants]
+        return markdown_table(("Network", *metrics), body)
 
-    chief, measures = ("baseline", "proposed", "augmented"), ("precision", "recall", "F1")
-    by_class = [(name, *(cell("proposed", f"{name} {m}") for m in measures)) for name in CLASSES]
+    main, metrics = ("baseline", "proposed", "augmented"), ("precision", "recall", "F1")
+    by_class = [(name, *(cell("proposed", f"{name} {m}") for m in metrics)) for name in CLASSES]
     parts = {
-        "Table 2: classes": by_variant(chief, ["accuracy", *_F1]),
-        "Table 3: the proposed network by class": markdown_table(("Class", *measures), by_class),
-        "Table 4: masks": by_variant(chief, [*_MASKS, "Dice by abnormal clip"]),
+        "Table 2: classes": by_variant(main, ["accuracy", *_F1]),
+        "Table 3: the proposed network by class": markdown_table(("Class", *metrics), by_class),
+        "Table 4: masks": by_variant(main, [*_MASKS, "Dice by abnormal clip"]),
         "Table 5: what each part adds": by_variant(list(_NAMES), ["accuracy", "Dice"]),
     }
     return "\n".join(f"### {title}\n\n{table}\n" for title, table in parts.items())
