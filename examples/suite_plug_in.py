@@ -1,11 +1,13 @@
 """An encoder and a task of your own, for `ppg-train score`. The task's signal is simulated."""
 
 import numpy as np
+import torch
 from torch import nn
 
 from ppg_signals.simulator import simulate
 from ppg_training.suite import Clips, Encoder, Task
 
+torch.manual_seed(0)  # a run resumes only with the weights that it started from
 two_layers = Encoder(
     nn.Sequential(nn.Conv1d(1, 16, 9, 2, 4), nn.ReLU(), nn.Conv1d(16, 32, 9, 2, 4), nn.ReLU()),
     signal="ppg",

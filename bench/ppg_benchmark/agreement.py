@@ -1,4 +1,4 @@
-"""Whether another processor finds what this one does."""
+"""Checks that an emulated processor finds the same beats as this machine."""
 
 from collections.abc import Sequence
 

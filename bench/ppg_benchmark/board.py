@@ -1,4 +1,4 @@
-"""What the machine says about itself."""
+"""The machine's processor, and a Raspberry Pi's model, temperature and throttling."""
 
 import platform
 import re
@@ -44,9 +44,10 @@ def throttling(root: Path = Path("/")) -> str:
         flags = int(text, 16)
     except ValueError:
         return "unknown"
-    found = [
-        f"{name} {'now' if flags >> bit & 1 else 'since boot'}"
-        for bit, name in _THROTTLING.items()
-        if flags >> bit & (1 | 1 << _SINCE_BOOT)
-    ]
+    found = []
+    for bit, name in _THROTTLING.items():
+        if flags & (1 << bit):
+            found.append(f"{name} now")
+        elif flags & (1 << (bit + _SINCE_BOOT)):
+            found.append(f"{name} since boot")
     return ", ".join(found) or "none"

@@ -11,7 +11,7 @@ from ppg_sdk import bundle, runtimes
 from ppg_training.evaluation.results import Measure
 
 Cases = dict[str, tuple[str, str | None]]
-"""By label: a runtime, and a bundle in place of the shipped one."""
+"""By label: a runtime, and a bundle's folder, or None for the shipped bundle."""
 
 
 def _float_bundle(folder: Path) -> None:

@@ -17,13 +17,16 @@ class Change(NamedTuple):
     def ratio(self) -> float:
         assert self.after is not None
         before, after = self.before.value, self.after.value
-        return after / before if before else math.inf if after else 1.0
+        if before == 0:
+            return 1.0 if after == 0 else math.inf
+        return after / before
 
     def is_regression(self, tolerance: float) -> bool:
         if self.after is None or self.before.better == "neither":
             return False
-        lower = self.before.better == "lower"
-        return self.ratio > 1 + tolerance if lower else self.ratio < 1 / (1 + tolerance)
+        if self.before.better == "lower":
+            return self.ratio > 1 + tolerance
+        return self.ratio < 1 / (1 + tolerance)
 
 
 def changes(before: Results, after: Results) -> list[Change]:
@@ -42,7 +45,7 @@ def table(found: list[Change], tolerance: float) -> str:
             number(each.before.value),
             number(each.after.value) if each.after else "not measured",
             f"{each.ratio - 1:+.0%}" if each.after else "",
-            "REGRESSION" * each.is_regression(tolerance),
+            "REGRESSION" if each.is_regression(tolerance) else "",
         )
         for each in found
     ]

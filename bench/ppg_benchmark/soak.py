@@ -16,13 +16,13 @@ from ppg_benchmark.workload import SECONDS, Workload
 from ppg_sdk import PpgError, Stream
 from ppg_training.evaluation.results import Measure
 
-_SETTLED_S = 60  # into a loop, after the jump at its seam
+_SETTLED_S = 60  # the signal jumps where a loop starts, so its first beats are left out
 _MOST_DRIFT_MS = 1.0
 _MOST_GROWTH_KB = 1000
 
 
 def stream(workload: Workload, days: float) -> Iterator[Measure]:
-    """The workload over and over. Its beats must fall in every loop as they do in the second."""
+    """Loops the workload. In every later loop, the beats must fall where they do in loop two."""
     looped, process = Stream(RATE_HZ), psutil.Process()
 
     def beats_s(loop: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Other programs: finding them, running them, and where their products are kept."""
+"""Finds and runs other programs, such as compilers and emulators."""
 
 import os
 import re
@@ -20,7 +20,7 @@ def _search_path() -> str:
 
 
 def require(packages: Mapping[str, str]) -> None:
-    """For each program, the Debian packages that it comes in."""
+    """Fails unless every program is there. `packages` gives the Debian packages of each."""
     missing = [name for name in packages if not shutil.which(name, path=_search_path())]
     if missing:
         wanted = " ".join(dict.fromkeys(packages[name] for name in missing))
@@ -52,4 +52,5 @@ def output(
 def version(program: str) -> str:
     """The first dotted number in its banner, outside any brackets."""
     banner = re.sub(r"\(.*?\)", "", output(program, "--version").decode())
-    return [*re.findall(r"\d+(?:\.\d+)+", banner), "unknown"][0]
+    found = re.search(r"\d+(?:\.\d+)+", banner)
+    return found[0] if found else "unknown"

@@ -46,7 +46,7 @@ def _files(network: bytes) -> dict[str, bytes]:
 
 
 def unfitted(network: bytes, classes: Sequence[str]) -> Manifest:
-    """A manifest through which a stream shows the network's own outputs."""
+    """A manifest with nothing fitted yet, so a stream shows the network's own outputs."""
     decisions = tomllib.loads(_DECISIONS.read_text(encoding="utf-8"))
     return Manifest(
         FORMAT_VERSION,
@@ -72,6 +72,7 @@ def write(folder: Path, network: bytes, manifest: Manifest) -> None:
 
 @contextmanager
 def draft(network: bytes, manifest: Manifest) -> Iterator[Path]:
+    """A temporary bundle, so that a stream can run it while it is being fitted."""
     with TemporaryDirectory() as folder:
         write(Path(folder), network, manifest)
         yield Path(folder)
@@ -108,8 +109,8 @@ def fit_rhythm(
     def with_hold(hold: float) -> Manifest:
         classes = []
         for rhythm, right in zip(manifest.classes, allowed.T, strict=True):
-            chances = rhythm_thresholds.label_chances(probabilities, manifest.classes, rhythm.label)
-            start = rhythm_thresholds.start(chances, right, rhythm.abnormal)
+            scores = rhythm_thresholds.label_probabilities(probabilities, manifest.classes, rhythm.label)
+            start = rhythm_thresholds.start(scores, right, rhythm.abnormal)
             classes.append(replace(rhythm, start=start, hold=hold))
         return replace(manifest, temperature=temperature, classes=classes)
 

@@ -1,4 +1,4 @@
-"""What a user would run today on the newest 30 s. Each is timed only if it is installed."""
+"""Other libraries, run on the newest 30 s. Each is timed only if it is installed."""
 
 import warnings
 from collections.abc import Callable
@@ -24,7 +24,7 @@ def _heartpy() -> Peer:
     from heartpy.exceptions import BadSignalWarning
 
     def call(window: np.ndarray) -> None:
-        with suppress(BadSignalWarning):  # which it raises
+        with suppress(BadSignalWarning):  # HeartPy raises this warning as an error
             process(window, RATE_HZ)
 
     return call

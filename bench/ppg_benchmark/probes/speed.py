@@ -1,4 +1,4 @@
-"""Every time on this processor. Cases take turns, so that a busy moment falls on all alike."""
+"""Times every case on this processor. They take turns, so a busy moment affects all alike."""
 
 import json
 import sys
@@ -60,11 +60,11 @@ def main(signal_file: str, cases: str, rounds: str) -> dict[str, Any]:
 
     cpu_us: dict[str, list[float]] = defaultdict(list)
     latencies_us: dict[str, list[float]] = defaultdict(list)
-    for warm in [False] + [True] * int(rounds):
+    for round_number in range(1 + int(rounds)):
         for name, (call, make_arguments) in work.items():
             arguments, start_s = make_arguments(), time.process_time()
             timed = each(_clock_us, call, arguments)
-            if warm:
+            if round_number > 0:  # the first round only warms up
                 cpu_us[name].append(1e6 * (time.process_time() - start_s) / len(timed))
                 latencies_us[name] += timed
     medians_us = {name: float(np.median(each_us)) for name, each_us in cpu_us.items()}

@@ -1,7 +1,8 @@
-"""Fits how the pulse's shape and the network's outputs become pressures, and the ranges round them.
+"""Fits the weights that turn pulse shape and the network's outputs into pressures and ranges.
 
-The shape's weights are fitted on every patient. The network flatters itself on those it has seen,
-so its say comes from the unseen alone, and the ranges give it no credit.
+The shape's weights are fitted on every patient. The network is too accurate on patients that it was
+trained on (`seen`), so its share is fitted on `unseen` patients alone. The ranges come from the
+shape's errors, as if the network added nothing.
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,7 +24,7 @@ UNFITTED = tuple(
     PressureFit(mmhg, 0, _NO_WEIGHTS, 0, 0, 0, _NO_WEIGHTS, 0, 0, 0, 0) for mmhg in (120, 60)
 )
 
-_TRUST = 0.7  # a share fitted on a handful of patients is partly luck
+_SHARE_KEPT = 0.7  # of the network's fitted share, which is partly luck with so few patients
 _WINDOW_S = 30
 _CUFF_EVERY_S = 900
 _FOLDS = 5
@@ -40,13 +41,13 @@ class Trace(NamedTuple):
 
 
 class _Rows(NamedTuple):
-    """One patient's: what the weights multiply, what the network says, and the truth."""
+    """One patient's windows: the regression's inputs, the network's estimate, and the truth."""
 
     inputs: Floats
     network_mmhg: Floats
     true_mmhg: Floats
     widths: Floats
-    """Of the range, as a share of its widest."""
+    """The width of the range, as a share of its widest."""
 
 
 def trace(recording: Recording, bundle: Path) -> Trace:
@@ -71,11 +72,11 @@ def _joined(patients: Sequence[_Rows]) -> _Rows:
 def _weights(rows: _Rows, shrinkage: float) -> Floats:
     """Ridge regression through the origin, reweighted towards the least absolute error."""
     sizes = np.sqrt((rows.inputs**2).mean(0)) + 1e-9
-    scaled, trust = rows.inputs / sizes, np.ones(len(rows.inputs))
+    scaled, importance = rows.inputs / sizes, np.ones(len(rows.inputs))
     for _ in range(5):
-        moments = (scaled.T * trust) @ scaled + shrinkage * trust.sum() * np.eye(len(sizes))
-        weights = np.linalg.solve(moments, (scaled.T * trust) @ rows.true_mmhg)
-        trust = 1 / np.maximum(abs(rows.true_mmhg - scaled @ weights), 2)
+        moments = (scaled.T * importance) @ scaled + shrinkage * importance.sum() * np.eye(len(sizes))
+        weights = np.linalg.solve(moments, (scaled.T * importance) @ rows.true_mmhg)
+        importance = 1 / np.maximum(abs(rows.true_mmhg - scaled @ weights), 2)
     return np.asarray(weights / sizes)
 
 
@@ -89,10 +90,10 @@ def _held_out(patients: Sequence[_Rows], shrinkage: float) -> Iterator[Floats]:
 
 
 def _network_share(rows: _Rows, shape_mmhg: Floats, errors_mmhg: Floats) -> float:
-    """How far to go from what the shape says to what the network says."""
+    """The best mix of the two estimates: 0 is the shape's alone, and 1 the network's alone."""
     shares = np.linspace(0, 1, 21)[:, None]
     costs = abs(errors_mmhg - shares * (rows.network_mmhg - shape_mmhg)).mean(1)
-    return _TRUST * float(shares[costs.argmin(), 0])
+    return _SHARE_KEPT * float(shares[costs.argmin(), 0])
 
 
 def _after_cuffs(trace: Trace, column: int, typical_mmhg: float) -> _Rows:
@@ -129,13 +130,13 @@ def _fit_with_cuff(
     patients = [_after_cuffs(each, column, typical_mmhg) for each in traces]
     weights = _weights(_joined(patients), shrinkage)[:count]
 
-    def as_a_stream_has_it(rows: _Rows) -> _Rows:
-        """Earlier readings count once they are moved to the shape at the last one."""
+    def with_stream_inputs(rows: _Rows) -> _Rows:
+        """As in a stream, earlier cuff readings are first adjusted to the newest one's shape."""
         inputs = rows.inputs[:, : count + 2].copy()
         inputs[:, -1] -= rows.inputs[:, count + 2 :] @ weights
         return rows._replace(inputs=inputs)
 
-    patients = list(map(as_a_stream_has_it, patients))
+    patients = list(map(with_stream_inputs, patients))
     everyone, new = _joined(patients), _joined(patients[-unseen:])
     weights, (cuff_return, memory) = np.split(_weights(everyone, shrinkage), [count])
     errors_mmhg = everyone.true_mmhg - np.concatenate(list(_held_out(patients, shrinkage)))

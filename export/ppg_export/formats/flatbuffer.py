@@ -17,7 +17,7 @@ _SCHEMA_VERSION = 3
 _ALIGNMENT = 16  # of constants, which runtimes read in place
 
 
-class Grid(NamedTuple):
+class Quantisation(NamedTuple):
     """An integer stands for scale * (integer - zero). Weights have a scale for each output."""
 
     scales: tuple[float, ...]
@@ -28,7 +28,7 @@ class Grid(NamedTuple):
 class Tensor:
     index: int
     shape: tuple[int, ...]
-    grid: Grid | None
+    quantisation: Quantisation | None
 
 
 class _Builder(flatbuffers.Builder):  # type: ignore[misc]
@@ -64,22 +64,22 @@ class Flatbuffer:
         self._buffers = [_record("Buffer")]  # the first is for tensors with no data
         self._codes: list[int] = []
 
-    def tensor(self, shape: Sequence[int], grid: Grid | None = None) -> Tensor:
-        """In int8 if it has a grid, and otherwise in float."""
+    def tensor(self, shape: Sequence[int], quantisation: Quantisation | None = None) -> Tensor:
+        """An int8 tensor if `quantisation` is given, and otherwise a float one."""
         record = _record(
-            "Tensor", shape=np.array(shape, np.int32), type=_TYPES["int8" if grid else "float32"]
+            "Tensor", shape=np.array(shape, np.int32), type=_TYPES["int8" if quantisation else "float32"]
         )
-        if grid:
+        if quantisation:
             record.quantization = _record(
                 "QuantizationParameters",
-                scale=np.array(grid.scales, np.float32),
-                zeroPoint=np.full(len(grid.scales), grid.zero, np.int64),
+                scale=np.array(quantisation.scales, np.float32),
+                zeroPoint=np.full(len(quantisation.scales), quantisation.zero, np.int64),
             )
         self._tensors.append(record)
-        return Tensor(len(self._tensors) - 1, tuple(shape), grid)
+        return Tensor(len(self._tensors) - 1, tuple(shape), quantisation)
 
-    def constant(self, values: np.ndarray, grid: Grid | None = None) -> Tensor:
-        tensor = self.tensor(values.shape, grid)
+    def constant(self, values: np.ndarray, quantisation: Quantisation | None = None) -> Tensor:
+        tensor = self.tensor(values.shape, quantisation)
         self._tensors[-1].type = _TYPES[values.dtype.name]
         self._tensors[-1].buffer = len(self._buffers)
         self._buffers.append(_record("Buffer", data=np.frombuffer(values.tobytes(), np.uint8)))

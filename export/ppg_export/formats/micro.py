@@ -9,7 +9,7 @@ _LARGEST = 1 << 20
 
 
 def arena_bytes(network: bytes) -> int:
-    """The smallest arena that the network loads in. Each one too small complains on stderr."""
+    """The smallest arena that the network loads in. Each failed try prints to stderr."""
 
     def fits(size: int) -> bool:
         try:

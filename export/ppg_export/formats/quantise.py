@@ -61,7 +61,7 @@ def _quantise_activations(graph: onnx.GraphProto) -> None:
 
 def _quantise_state(graph: onnx.GraphProto) -> None:
     """All state but the first stage's comes from a ReLU6, so a byte holds it with no loss."""
-    grid = ["relu6_scale", "relu6_zero"]
+    scale_and_zero = ["relu6_scale", "relu6_zero"]
     for port in (*graph.input, *graph.output):
         kind, _, number = port.name.partition("_")
         if kind not in ("past", "present") or number == "0":
@@ -71,7 +71,7 @@ def _quantise_state(graph: onnx.GraphProto) -> None:
             for names in node.input, node.output:
                 names[:] = [inner if name == port.name else name for name in names]
         if kind == "past":
-            node = onnx.helper.make_node("DequantizeLinear", [port.name, *grid], [inner])
+            node = onnx.helper.make_node("DequantizeLinear", [port.name, *scale_and_zero], [inner])
             graph.node.insert(0, node)
         else:
-            graph.node.append(onnx.helper.make_node("QuantizeLinear", [inner, *grid], [port.name]))
+            graph.node.append(onnx.helper.make_node("QuantizeLinear", [inner, *scale_and_zero], [port.name]))

@@ -1,8 +1,8 @@
 """An ONNX graph as a TFLite file, with its weights and scales, in TFLite Micro's operators.
 
-ONNX marks int8 by a quantise and a dequantise round each float operator, and puts channels first.
-TFLite has int8 operators and puts channels last. So those marks and the transposes round each
-convolution become facts about a value, and are not written.
+ONNX expresses int8 as a quantise and a dequantise node around each float operator, and puts
+channels first. TFLite has int8 operators, and puts channels last. So those nodes, and the transposes
+around each convolution, are not written: they only set a tensor's quantisation and layout.
 """
 
 from collections import defaultdict
@@ -13,7 +13,7 @@ import numpy as np
 import onnx
 from ai_edge_litert.schema_py_generated import ActivationFunctionType, Padding
 
-from ppg_export.formats.flatbuffer import Flatbuffer, Grid, Tensor
+from ppg_export.formats.flatbuffer import Flatbuffer, Quantisation, Tensor
 from ppg_sdk import PpgError
 
 _TO_FIRST, _TO_LAST = [0, 3, 1, 2], [0, 2, 3, 1]
@@ -53,19 +53,19 @@ class _Translation:
                 self._readers[name].append(node)
         self._values: dict[str, Tensor] = {}
         self._channels_first: set[str] = set()
-        self._conversions: dict[tuple[Tensor, Grid | None], Tensor] = {}
+        self._conversions: dict[tuple[Tensor, Quantisation | None], Tensor] = {}
 
     def write(self) -> bytes:
         for port in self._graph.input:
             reader = self._readers[port.name][0]
-            grid = self._grid(reader) if reader.op_type == "DequantizeLinear" else None
-            self._values[port.name] = self._file.tensor(self._shapes[port.name], grid)
+            quantisation = self._quantisation(reader) if reader.op_type == "DequantizeLinear" else None
+            self._values[port.name] = self._file.tensor(self._shapes[port.name], quantisation)
         inputs = dict(self._values)
         for node in self._graph.node:
             if node.op_type not in _WRITERS:
                 raise _refuse(node)
             if node.input[0] in self._channels_first and node.op_type != "Transpose":
-                if node.op_type not in _KNOW_THE_LAYOUT:
+                if node.op_type not in _ACCEPT_CHANNELS_FIRST:
                     raise _refuse(node, " with channels first")
                 self._channels_first.add(node.output[0])
             if node.output[0] not in self._values and (done := _WRITERS[node.op_type](self, node)):
@@ -73,33 +73,33 @@ class _Translation:
         outputs = {
             port.name: self._values[port.name]
             if port.type.tensor_type.elem_type != onnx.TensorProto.FLOAT
-            else self._on(None, port.name)
+            else self._as(None, port.name)
             for port in self._graph.output
         }
         return self._file.finish(inputs, outputs)
 
-    def _grid(self, node: onnx.NodeProto) -> Grid:
+    def _quantisation(self, node: onnx.NodeProto) -> Quantisation:
         scale, zero = (self._constants[name].values for name in node.input[1:])
-        return Grid((scale.item(),), zero.item() - (128 if zero.dtype == np.uint8 else 0))
+        return Quantisation((scale.item(),), zero.item() - (128 if zero.dtype == np.uint8 else 0))
 
-    def _on(self, grid: Grid | None, name: str) -> Tensor:
-        """The value on that grid, or in float."""
+    def _as(self, quantisation: Quantisation | None, name: str) -> Tensor:
+        """The value with that quantisation, or in float for None."""
         if name in self._constants:
             return self._file.constant(self._constants[name].values)
-        return self._converted(self._values[name], grid)
+        return self._converted(self._values[name], quantisation)
 
-    def _converted(self, tensor: Tensor, grid: Grid | None) -> Tensor:
-        if tensor.grid != grid and (tensor, grid) not in self._conversions:
-            converted = self._file.tensor(tensor.shape, grid)
-            self._file.operator("QUANTIZE" if grid else "DEQUANTIZE", [tensor], converted)
-            self._conversions[tensor, grid] = converted
-        return self._conversions.get((tensor, grid), tensor)
+    def _converted(self, tensor: Tensor, quantisation: Quantisation | None) -> Tensor:
+        if tensor.quantisation != quantisation and (tensor, quantisation) not in self._conversions:
+            converted = self._file.tensor(tensor.shape, quantisation)
+            self._file.operator("QUANTIZE" if quantisation else "DEQUANTIZE", [tensor], converted)
+            self._conversions[tensor, quantisation] = converted
+        return self._conversions.get((tensor, quantisation), tensor)
 
-    def _result(self, node: onnx.NodeProto, grid: Grid | None = None) -> Tensor:
+    def _result(self, node: onnx.NodeProto, quantisation: Quantisation | None = None) -> Tensor:
         shape = self._shapes[node.output[0]]
         if node.output[0] in self._channels_first:
             shape = tuple(shape[axis] for axis in _TO_LAST)
-        return self._file.tensor(shape, grid)
+        return self._file.tensor(shape, quantisation)
 
     def _integers(self, values: Any) -> Tensor:
         return self._file.constant(np.array(values, np.int32))
@@ -109,7 +109,7 @@ class _Translation:
         return readers[0] if readers and all(each.op_type == kind for each in readers) else None
 
     def quantise(self, node: onnx.NodeProto) -> Tensor:
-        return self._on(self._grid(node), node.input[0])
+        return self._as(self._quantisation(node), node.input[0])
 
     def dequantise(self, node: onnx.NodeProto) -> Tensor | None:
         if node.input[0] in self._values:
@@ -139,20 +139,20 @@ class _Translation:
             if [self._constants[limit].values for limit in clip.input[1:]] != [0, 6]:
                 raise _refuse(clip, ", except as a layer's ReLU6")
             fields["fusedActivationFunction"] = ActivationFunctionType.RELU6
-        source, grid = self._values[node.input[0]], None
+        source, quantisation = self._values[node.input[0]], None
         if weights.scales is None:
-            inputs = [self._on(None, node.input[0])]
+            inputs = [self._as(None, node.input[0])]
             inputs += map(self._file.constant, (weights.values, bias))
-        elif source.grid and (quantise := self._only_reader(clip or node, "QuantizeLinear")):
-            grid, steps = self._grid(quantise), weights.scales * source.grid.scales[0]
+        elif source.quantisation and (quantise := self._only_reader(clip or node, "QuantizeLinear")):
+            quantisation, steps = self._quantisation(quantise), weights.scales * source.quantisation.scales[0]
             inputs = [
                 source,
-                self._file.constant(weights.values, Grid(tuple(weights.scales))),
-                self._file.constant(np.round(bias / steps).astype(np.int32), Grid(tuple(steps))),
+                self._file.constant(weights.values, Quantisation(tuple(weights.scales))),
+                self._file.constant(np.round(bias / steps).astype(np.int32), Quantisation(tuple(steps))),
             ]
         else:
             raise _refuse(node, " with int8 weights, unless its input and output are int8")
-        result = self._file.operator(name, inputs, self._result(node, grid), options, **fields)
+        result = self._file.operator(name, inputs, self._result(node, quantisation), options, **fields)
         if clip:
             self._values[clip.output[0]] = result
         return result
@@ -192,13 +192,13 @@ class _Translation:
             return self._layer(
                 node, weights, "FULLY_CONNECTED", "FullyConnectedOptions", keepNumDims=True
             )
-        # TFLite Micro keeps a float copy of the right side for good, unless it comes transposed.
+        # TFLite Micro keeps a permanent float copy of the right side, unless it comes transposed.
         right = self._values[node.input[1]]
         order = np.arange(len(right.shape))
         order[-2:] = order[-1], order[-2]
-        turned = self._file.tensor([right.shape[axis] for axis in order], right.grid)
+        turned = self._file.tensor([right.shape[axis] for axis in order], right.quantisation)
         self._file.operator("TRANSPOSE", [right, self._integers(order)], turned)
-        inputs = [self._on(None, node.input[0]), self._converted(turned, None)]
+        inputs = [self._as(None, node.input[0]), self._converted(turned, None)]
         result = self._result(node)
         return self._file.operator("BATCH_MATMUL", inputs, result, "BatchMatMulOptions", adjY=True)
 
@@ -207,7 +207,7 @@ class _Translation:
         return self._file.operator(
             "MAX_POOL_2D",
             [source],
-            self._result(node, source.grid),
+            self._result(node, source.quantisation),
             "Pool2DOptions",
             padding=Padding.VALID,
             filterHeight=span[0],
@@ -218,8 +218,8 @@ class _Translation:
 
     def max_pool(self, node: onnx.NodeProto) -> Tensor:
         given = _attributes(node)
-        odd = any(given.get("pads", [])) or given.get("dilations", [1, 1]) != [1, 1]
-        if odd or given.get("ceil_mode") or node.input[0] not in self._channels_first:
+        unsupported = any(given.get("pads", [])) or given.get("dilations", [1, 1]) != [1, 1]
+        if unsupported or given.get("ceil_mode") or node.input[0] not in self._channels_first:
             raise _refuse(node, " with padding, dilation or no transpose before it")
         return self._largest(node, given["kernel_shape"], given["strides"])
 
@@ -230,12 +230,12 @@ class _Translation:
         return self._largest(node, [1, before[2]], [1, 1])
 
     def concatenate(self, node: onnx.NodeProto) -> Tensor:
-        grids = {self._values[name].grid for name in node.input}
-        grid = grids.pop() if len(grids) == 1 else None
+        quantisations = {self._values[name].quantisation for name in node.input}
+        quantisation = quantisations.pop() if len(quantisations) == 1 else None
         return self._file.operator(
             "CONCATENATION",
-            [self._on(grid, name) for name in node.input],
-            self._result(node, grid),
+            [self._as(quantisation, name) for name in node.input],
+            self._result(node, quantisation),
             "ConcatenationOptions",
             axis=_attributes(node)["axis"],
         )
@@ -247,28 +247,28 @@ class _Translation:
             raise _refuse(node, " with a step")
         begin = np.zeros(len(source.shape), int)
         begin[axes] = starts % np.array(source.shape)[axes]
-        result = self._result(node, source.grid)
+        result = self._result(node, source.quantisation)
         inputs = [source, self._integers(begin), self._integers(result.shape)]
         return self._file.operator("SLICE", inputs, result)
 
     def reshape(self, node: onnx.NodeProto) -> Tensor:
         source = self._values[node.input[0]]
-        result = self._result(node, source.grid)
+        result = self._result(node, source.quantisation)
         return self._file.operator("RESHAPE", [source, self._integers(result.shape)], result)
 
     def arithmetic(self, node: onnx.NodeProto) -> Tensor:
-        inputs, kind = [self._on(None, name) for name in node.input], node.op_type
+        inputs, kind = [self._as(None, name) for name in node.input], node.op_type
         return self._file.operator(kind.upper(), inputs, self._result(node), f"{kind}Options")
 
     def softmax(self, node: onnx.NodeProto) -> Tensor:
-        source = self._on(None, node.input[0])
+        source = self._as(None, node.input[0])
         if _attributes(node).get("axis", -1) not in (-1, len(source.shape) - 1):
             raise _refuse(node, ", except on the last axis")
         result = self._result(node)
         return self._file.operator("SOFTMAX", [source], result, "SoftmaxOptions", beta=1.0)
 
 
-_KNOW_THE_LAYOUT = {"QuantizeLinear", "DequantizeLinear", "Conv", "Clip", "MaxPool"}
+_ACCEPT_CHANNELS_FIRST = {"QuantizeLinear", "DequantizeLinear", "Conv", "Clip", "MaxPool"}
 _WRITERS: dict[str, Callable[[_Translation, onnx.NodeProto], Tensor | None]] = {
     "QuantizeLinear": _Translation.quantise,
     "DequantizeLinear": _Translation.dequantise,

@@ -17,12 +17,12 @@ def test_the_temperature_undoes_overconfidence(overconfidence):
 
 
 def test_a_label_starts_only_where_it_is_precise():
-    chances = np.linspace(0.5, 1, 2000)
-    assert rhythm_thresholds.start(chances, chances > 0, abnormal=True) == 0.8
-    assert rhythm_thresholds.start(chances, chances > 0.92, abnormal=True) == 0.91
-    assert rhythm_thresholds.start(chances, chances < 0.9, abnormal=True) == NEVER
+    scores = np.linspace(0.5, 1, 2000)
+    assert rhythm_thresholds.start(scores, scores > 0, abnormal=True) == 0.8
+    assert rhythm_thresholds.start(scores, scores > 0.92, abnormal=True) == 0.91
+    assert rhythm_thresholds.start(scores, scores < 0.9, abnormal=True) == NEVER
     assert (
-        rhythm_thresholds.start(chances[::100], chances[::100] > 0, abnormal=True) == NEVER
+        rhythm_thresholds.start(scores[::100], scores[::100] > 0, abnormal=True) == NEVER
     )  # too few
 
 

@@ -30,7 +30,7 @@ def benchmark(
         from ppg_training.papers.ext_ppg.run import run
 
     protocol = read(Protocol, config)
-    run(data, out, protocol.quickened() if quick else protocol, liu, workers, prepare_only)
+    run(data, out, protocol.for_quick_run() if quick else protocol, liu, workers, prepare_only)
 
 
 def score(
@@ -77,7 +77,7 @@ def pressure(
         from ppg_training.papers.pressure.run import Study, run
 
     study = read(Study, config)
-    run(data, out, study.quickened() if quick else study)
+    run(data, out, study.for_quick_run() if quick else study)
 
 
 def unet(
@@ -97,4 +97,4 @@ def unet(
 
         settings = read(Settings, config)
         settings = replace(settings, text_encoder=text_encoder or settings.text_encoder)
-        run(data / "vitaldb_clips", out, settings.quickened() if quick else settings, split)
+        run(data / "vitaldb_clips", out, settings.for_quick_run() if quick else settings, split)

@@ -32,7 +32,7 @@ def pulse_lag_s(pulses_s: Floats, heartbeats_s: Floats) -> float:
 
 @dataclass(frozen=True)
 class Events:
-    """Heartbeats or breaths. `trusted[i]` says that nothing is amiss from event i to i + 1."""
+    """Heartbeats or breaths. `trusted[i]` says that the interval from event i to i + 1 is sound."""
 
     times_s: Floats
     trusted: Flags

@@ -1,4 +1,4 @@
-"""Heartbeats and breaths found in ECG, arterial and respiration channels, with doubt marked."""
+"""Heartbeats and breaths found in ECG, arterial and respiration channels, each trusted or not."""
 
 import warnings
 
@@ -18,13 +18,14 @@ def _band(samples: Floats, rate_hz: float, low_hz: float, high_hz: float) -> Flo
 
 
 def filled(samples: Floats) -> Floats:
+    """The samples, with missing ones interpolated."""
     known = np.flatnonzero(np.isfinite(samples))
     if len(known) == 0:
         return np.zeros_like(samples)
     return np.asarray(np.interp(np.arange(len(samples)), known, samples[known]))
 
 
-def _summits_s(samples: Floats, peaks: np.ndarray, rate_hz: float) -> Floats:
+def _peak_times_s(samples: Floats, peaks: np.ndarray, rate_hz: float) -> Floats:
     before, top, after = (samples[np.clip(peaks + k, 0, len(samples) - 1)] for k in (-1, 0, 1))
     shift = 0.5 * (after - before) / np.maximum(2 * top - before - after, 1e-12)
     return np.asarray((peaks + np.clip(shift, -0.5, 0.5)) / rate_hz)
@@ -49,11 +50,11 @@ def heartbeats_from_ecg(ecg: Floats, rate_hz: float) -> Events:
     energy = np.sqrt(
         np.abs(ndimage.uniform_filter1d(_band(ecg, rate_hz, 7, 25) ** 2, round(0.1 * rate_hz)))
     )
-    floor = 0.35 * ndimage.median_filter(energy[peaks], 9, mode="reflect")
-    height = np.interp(np.arange(len(energy)), peaks, floor)
+    least_energy = 0.35 * ndimage.median_filter(energy[peaks], 9, mode="reflect")
+    height = np.interp(np.arange(len(energy)), peaks, least_energy)
     second_s = signal.find_peaks(energy, height=height, distance=0.22 * rate_hz)[0] / rate_hz
 
-    times_s = _summits_s(clean, peaks, rate_hz)
+    times_s = _peak_times_s(clean, peaks, rate_hz)
     confirmed = np.abs(nearest_offset_s(times_s, second_s)) < 0.1
     extras_s = second_s[np.abs(nearest_offset_s(second_s, times_s)) >= 0.1]
     trusted = confirmed[:-1] & confirmed[1:] & (np.diff(np.searchsorted(extras_s, times_s)) == 0)
@@ -68,7 +69,7 @@ def heartbeats_from_pressure(pressure_mmhg: Floats, rate_hz: float) -> Events:
     if len(peaks) < 10:
         return _NO_EVENTS
     alike = _near_local_median(slope[peaks], 1.7)
-    times_s = _summits_s(slope, peaks, rate_hz)
+    times_s = _peak_times_s(slope, peaks, rate_hz)
     return Events(times_s, alike[:-1] & alike[1:] & (np.diff(times_s) < 2.5))
 
 
@@ -92,7 +93,7 @@ def breaths_from_impedance(respiration: Floats, rate_hz: float, heartbeats: Even
 
 
 def breaths_from_pressure(pressure_mmhg: Floats, rate_hz: float) -> Events:
-    """A ventilator's strokes, which move arterial pressure like clockwork; nothing else passes."""
+    """A ventilator's breaths, which move arterial pressure very evenly. Others are not trusted."""
     wave = _band(_band(pressure_mmhg, rate_hz, 0.1, 0.45), rate_hz, 0.1, 0.45)
     breaths = _breaths(wave, rate_hz, evenness=1.12)
     return Events(breaths.times_s, breaths.trusted & (np.diff(breaths.times_s) < 7.5))

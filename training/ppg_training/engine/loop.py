@@ -21,7 +21,7 @@ from ppg_training.engine.checkpoints import CHECKPOINT, read_checkpoint, write_c
 from ppg_training.errors import DataError
 
 Losses = dict[str, Tensor]
-"""To report. `total` is the one that is minimised."""
+"""All are reported, and `total` is the one that is minimised."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,8 @@ def run_job(job: Job, run: Path, workers: int = 1) -> Iterator[tuple[int, dict[s
     state = _start(job, run, devices.is_main_process)
     model, optimiser = devices.prepare(job.model, job.optimiser)
     parts: dict[str, Any] = {"model": job.model, "optimiser": job.optimiser}
-    parts |= {"schedule": job.schedule} if job.schedule else {}
+    if job.schedule:
+        parts["schedule"] = job.schedule
     for name in parts.keys() & state.keys():
         parts[name].load_state_dict(state[name])
 
@@ -99,9 +100,8 @@ def run_job(job: Job, run: Path, workers: int = 1) -> Iterator[tuple[int, dict[s
 
         last = done == job.steps
         if job.validate and (last or done % job.validate_every == 0):
-            broadcast = broadcast_object_list([job.model.state_dict()])[0] if world > 1 else None
-            if broadcast:  # each process has normalisation statistics of its own
-                job.model.load_state_dict(broadcast)
+            if world > 1:  # each process has normalisation statistics of its own
+                job.model.load_state_dict(broadcast_object_list([job.model.state_dict()])[0])
             shown["validation"] = score = job.validate(job.model.eval())
             if "best" not in state or not score <= state["best_score"]:
                 state |= {"best": deepcopy(job.model.state_dict()), "best_score": score}

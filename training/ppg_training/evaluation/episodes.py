@@ -19,7 +19,7 @@ _SOURCE = "joined patients"
 
 
 class Joined(NamedTuple):
-    """A piece with no AF, one of AF, and one with none."""
+    """Three pieces end to end: no AF, then AF, then no AF."""
 
     ppg: Floats
     rate_hz: float

@@ -1,12 +1,12 @@
-"""A rhythm network that reads a whole waveform, in both directions, and nothing of the C core's.
+"""A rhythm network that reads a whole waveform, in both directions, without the C core.
 
-It errs in other places than the student does, which is what makes the two a strong ensemble.
+Its errors differ from the student's, so the two make a good ensemble.
 """
 
 import torch
 from torch import Tensor, nn
 
-_EVERY = 3  # of the samples at 125 Hz, whose band ends at 8 Hz
+_DECIMATION = 3  # the waveform is at 125 Hz, and has nothing over 8 Hz
 _WIDTH = 96
 
 
@@ -41,7 +41,7 @@ class Teacher(nn.Module):
 
     def forward(self, waveforms: Tensor) -> Tensor:
         """From (batch, 1, time), as the benchmark's networks take it, to logits."""
-        level = waveforms[:, :, ::_EVERY]
+        level = waveforms[:, :, ::_DECIMATION]
         slope = 2 * torch.diff(level, prepend=level[:, :, :1])
         steps = self.trunk(torch.stack([level, slope], 3).permute(0, 3, 1, 2))
         logits: Tensor = self.head(torch.cat([steps.mean((2, 3)), steps.amax((2, 3))], 1))

@@ -113,7 +113,7 @@ class Baseline(Network):
         self.decoder = _Decoder(widths)
         self.masker = _normed(width, width // 2) + _normed(width // 2, width // 4)
         self.masker.append(_conv(width // 4, 1, 1))
-        context = hrv * HRV_FEATURES + clinical * len(VARIABLES)
+        context = (HRV_FEATURES if hrv else 0) + (len(VARIABLES) if clinical else 0)
         self.classifier = _classifier(deepest + context, 256, 64)
 
     def forward(self, wave: Tensor, hrv: Tensor, clinical: Tensor) -> Outputs:

@@ -15,7 +15,7 @@ from ppg_training.student.examples.batches import Batches, Corpus, Group
 from ppg_training.student.runs import NETWORKS
 
 _STEPS_PER_CHECKPOINT = 250
-_FREEZE_FROM = 0.7
+_FREEZE_NORMALISATION_FROM = 0.7  # of the steps
 
 
 def _group_losses(
@@ -46,8 +46,9 @@ def train(
     )
 
     def step_losses(model: nn.Module, groups: list[Group], step: int) -> loop.Losses:
-        # Clips and windows have different statistics, so the last steps train on the shared ones.
-        network.trunk.train(step < _FREEZE_FROM * config.steps)
+        # Clips and windows have different batch statistics. The last steps use the running ones,
+        # as the exported network does.
+        network.trunk.train(step < _FREEZE_NORMALISATION_FROM * config.steps)
         means = losses.mean_losses([_group_losses(model, g, config, teachers) for g in groups])
         weighted = [config.loss_weights[task] * loss for task, loss in means.items()]
         return means | {"total": torch.stack(weighted).sum()}

@@ -21,7 +21,7 @@ TABLE = Table([
 EVERY = np.ones(200, bool)
 
 
-def test_folds_keep_patients_whole_and_tiles_even():
+def test_folds_keep_patients_whole_and_strata_even():
     for fitted, held in regressors.folds(TABLE, EVERY):
         assert not set(TABLE.subjects[fitted]) & set(TABLE.subjects[held])
         assert np.mean(TABLE.traits["Age"][held] == "66-89") == 0.5

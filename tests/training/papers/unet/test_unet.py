@@ -59,7 +59,7 @@ def bert(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def trained(folder, bert, tmp_path_factory):
-    out, quick = tmp_path_factory.mktemp("runs"), read(training.Settings, UNET).quickened()
+    out, quick = tmp_path_factory.mktemp("runs"), read(training.Settings, UNET).for_quick_run()
     settings = replace(quick, text_encoder=bert, seeds=[0], epochs=12, bfloat16=False)
     run.run(folder, out, settings, "test")
     return out

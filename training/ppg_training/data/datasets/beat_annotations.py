@@ -14,7 +14,7 @@ from ppg_training.data import datasets
 from ppg_training.errors import DataError
 
 _Beat = tuple[float, Origin | None, str | None]
-"""Its time, where it starts and the rhythm. Either None breaks the stretch."""
+"""A beat's time, its origin in the heart, and the rhythm. A None in either ends the stretch."""
 
 _ORIGINS = (
     dict.fromkeys("NLRej/f", Origin.SINUS)
@@ -28,7 +28,7 @@ _RHYTHMS = (
 )
 _STRETCH_BEATS = 160  # enough for a minute at nearly any rate
 _STRETCHES_PER_RECORD = 60  # so that day-long records do not drown the short ones
-_EVENEST_AF = 0.05  # of an interval, from one to the next; an evener one may be flutter
+_EVENEST_AF = 0.05  # the usual change between intervals, as a share; less may be flutter
 
 
 def read_all(folder: Path) -> dict[str, list[Heartbeats]]:
@@ -48,14 +48,14 @@ def read_all(folder: Path) -> dict[str, list[Heartbeats]]:
 
 def _records(folder: Path) -> Iterator[Iterable[_Beat]]:
     for file in sorted([*folder.glob("mitdb/*.atr"), *folder.glob("ltafdb/*.atr")]):
-        yield _typed(file)
+        yield _with_beat_types(file)
     for file in sorted(folder.glob("afdb/*.qrs")):
-        yield _untyped(file)
+        yield _without_beat_types(file)
     if (file := folder / "vitaldb_arrhythmia.csv.gz").exists():
         yield from _operations(file)
 
 
-def _typed(file: Path) -> Iterator[_Beat]:
+def _with_beat_types(file: Path) -> Iterator[_Beat]:
     notes, rhythm = wfdb.rdann(str(file.with_suffix("")), "atr"), None
     for sample, symbol, note in zip(notes.sample, notes.symbol, notes.aux_note, strict=True):
         if symbol == "+":
@@ -64,7 +64,7 @@ def _typed(file: Path) -> Iterator[_Beat]:
             yield sample / notes.fs, _ORIGINS[symbol], rhythm
 
 
-def _untyped(file: Path) -> Iterator[_Beat]:
+def _without_beat_types(file: Path) -> Iterator[_Beat]:
     """Sinus rhythm is left out, since nothing marks its ectopic beats."""
     changes, beats = (wfdb.rdann(str(file.with_suffix("")), kind) for kind in ("atr", "qrs"))
     names = [None, *(_RHYTHMS.get(note.strip("(\0")) for note in changes.aux_note)]

@@ -47,9 +47,11 @@ def read_all(folder: Path, split: str) -> list[Clip]:
         for name in map(PurePosixPath, sorted(archive.namelist())):
             if name.parent.name in _FOLDERS[split] and name.suffix in (".npy", ".npz"):
                 stored = np.load(io.BytesIO(archive.read(str(name))))
-                ppg = stored if name.suffix == ".npy" else stored["signal"]
-                mask = np.zeros(len(ppg)) if name.suffix == ".npy" else stored["mask"]
-                label = _LABELS[0 if name.suffix == ".npy" else int(stored["class"].max())]
+                if name.suffix == ".npy":  # a normal clip is stored with no labels
+                    ppg, mask, label = stored, np.zeros(len(stored)), "normal"
+                else:
+                    ppg, mask = stored["signal"], stored["mask"]
+                    label = _LABELS[int(stored["class"].max())]
                 case = name.name.split("_")[0]
                 clips.append(Clip(case, ppg.astype(float), mask.astype(float), label))
     return clips

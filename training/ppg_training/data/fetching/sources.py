@@ -21,7 +21,7 @@ class Remote(NamedTuple):
 
 
 Lines = Callable[[Remote], list[str]]
-"""Fetches a list of records."""
+"""Fetches a publisher's list of record names."""
 
 
 def _records(dataset: str) -> list[str]:

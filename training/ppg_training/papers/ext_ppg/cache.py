@@ -30,10 +30,12 @@ _ROW = np.dtype(
 
 def _coded(labels: Labels) -> list[object]:
     """A sex that is neither F nor M is stored as not recorded."""
-    return [
-        (_CODES[name].index(value) if value in _CODES[name] else 0) if name in _CODES else value
-        for name, value in list(labels._asdict().items())[1:]
-    ]
+    values = []
+    for name, value in list(labels._asdict().items())[1:]:
+        if name in _CODES:
+            value = _CODES[name].index(value) if value in _CODES[name] else 0
+        values.append(value)
+    return values
 
 
 def _write_shard(folder: Path, shard: int, records: Sequence[Record], fingerprint: str) -> None:
@@ -104,23 +106,16 @@ class Cache:
             raise DataError(f"no segment could be read. {' '.join(self.unreadable[:1])}")
         self.fingerprint = hashlib.sha256(self.labels.tobytes()).hexdigest()[:16]
 
-        pairs = np.unique(self.labels["subject"] * len(SPLITS) + self.labels["split"]) // len(
-            SPLITS
-        )
-        if len(twice := pairs[1:][np.diff(pairs) == 0]):
+        in_splits = [np.unique(self.labels["subject"][self.labels["split"] == code]) for code in range(len(SPLITS))]
+        splits_by_patient = np.bincount(np.concatenate(in_splits))
+        if len(twice := np.flatnonzero(splits_by_patient > 1)):
             raise DataError(f"patient {list(subjects)[twice[0]]} is in more than one split")
 
     def samples(self, rows: Iterable[int], length: int) -> NDArray[np.float32]:
         """The middle `length` samples of those segments, as (batch, 1, time)."""
-        pieces = [
-            np.fromfile(
-                self._folder / f"{shard}.f16",
-                "<f2",
-                length,
-                offset=start + (stored - length) // 2 * 2,
-            )
-            for shard, start, stored in self.labels[["shard", "start", "length"]][
-                list(rows)
-            ].tolist()
-        ]
+        pieces = []
+        for shard, start, stored in self.labels[["shard", "start", "length"]][list(rows)].tolist():
+            skipped_bytes = 2 * ((stored - length) // 2)
+            file = self._folder / f"{shard}.f16"
+            pieces.append(np.fromfile(file, "<f2", length, offset=start + skipped_bytes))
         return np.array(pieces, np.float32)[:, None]

@@ -52,7 +52,7 @@ class Protocol:
         if self.micro_batch < 2:
             raise ValueError("micro_batch starts at 2")
 
-    def quickened(self) -> "Protocol":
+    def for_quick_run(self) -> "Protocol":
         return replace(self, epochs=2, batch=4, micro_batch=2, resamples=20, quick=True)
 
 

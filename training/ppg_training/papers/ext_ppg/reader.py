@@ -21,7 +21,7 @@ _REQUIRED = "folder_path", "subject_id", "strat_fold", "event_rhythm", *_VALUES
 
 
 def _number(row: dict[str, str], column: str) -> float:
-    cell = row.get(column, "").replace(",", ".")  # none of these reaches the thousands
+    cell = row.get(column, "").replace(",", ".")  # a comma is decimal: no value reaches 1,000
     try:
         return math.nan if cell.casefold() in ("", "na", "n/a", "none") else float(cell)
     except ValueError:

@@ -1,5 +1,6 @@
 """Segments cut from long recordings: the open datasets, or any folder of WFDB records."""
 
+from ppg_training.data.references import Events
 import math
 import zlib
 from collections.abc import Callable, Iterator
@@ -22,7 +23,14 @@ def _rhythm(recording: Recording, start_s: float, end_s: float, heart_rate_bpm: 
         return "AF"
     if not (recording.heartbeats and recording.heartbeats.looks_sinus(start_s, end_s)):
         return ""
-    return "SBRAD" if heart_rate_bpm < 60 else "STACH" if heart_rate_bpm > 100 else "SR"
+    if heart_rate_bpm < 60:
+        return "SBRAD"
+    return "STACH" if heart_rate_bpm > 100 else "SR"
+
+
+def _rate_bpm(events: Events | None, start_s: float, end_s: float) -> float:
+    rate_bpm = events.rate_bpm(start_s, end_s) if events else None
+    return math.nan if rate_bpm is None else rate_bpm
 
 
 def _windows(
@@ -35,13 +43,13 @@ def _windows(
             samples = recording.ppg[int(start_s * rate_hz) :][: int(_WINDOW_S * rate_hz)]
             if not is_clean(samples):
                 continue
-            heart_rate_bpm = (heartbeats and heartbeats.rate_bpm(start_s, end_s)) or math.nan
-            pressure_mmhg = recording.arterial and recording.arterial.pressure_mmhg(end_s)
+            heart_rate_bpm = _rate_bpm(heartbeats, start_s, end_s)
+            pressure_mmhg = recording.arterial.pressure_mmhg(end_s) if recording.arterial else None
             systolic_mmhg, diastolic_mmhg = pressure_mmhg or (math.nan, math.nan)
             labels = person._replace(
                 rhythm=_rhythm(recording, start_s, end_s, heart_rate_bpm),
                 heart_rate_bpm=heart_rate_bpm,
-                respiratory_rate_bpm=(breaths and breaths.rate_bpm(start_s, end_s)) or math.nan,
+                respiratory_rate_bpm=_rate_bpm(breaths, start_s, end_s),
                 systolic_mmhg=systolic_mmhg,
                 diastolic_mmhg=diastolic_mmhg,
             )

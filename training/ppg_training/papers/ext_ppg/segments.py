@@ -23,11 +23,11 @@ class Labels(NamedTuple):
 
 
 class Record(NamedTuple):
-    """What a source lists. Reading is put off, so that a resumed run skips it."""
+    """A record that is listed and not yet read, so that a resumed run can skip it."""
 
     name: str
     labels: Labels
-    """Those that are known before it is read."""
+    """The labels that are known before it is read."""
     read: Callable[[], Iterator[tuple[Floats, Labels]]]
 
 

@@ -13,7 +13,9 @@ def ethnicity_group(recorded: str) -> str:
     label = recorded.strip().capitalize()
     if label in ("Portuguese", "Middle eastern"):
         return "White"
-    return next((group for group in ETHNICITIES[1:] if label.startswith(group)), label and "Other")
+    if not label:
+        return ""
+    return next((group for group in ETHNICITIES[1:] if label.startswith(group)), "Other")
 
 
 def _pressure(systolic: np.ndarray, diastolic: np.ndarray) -> dict[str, Flags]:

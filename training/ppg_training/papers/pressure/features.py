@@ -11,7 +11,7 @@ from ppg_signals.arrays import Floats
 from ppg_training.papers.pressure.fiducials import Fiducials
 
 
-def _of_pulse(samples: Floats, bend: Floats, points: Fiducials, rate_hz: float) -> dict[str, float]:
+def _of_pulse(samples: Floats, curvature: Floats, points: Fiducials, rate_hz: float) -> dict[str, float]:
     onset, steepest, peak, end, notch, diastolic, waves = points
     pulse = samples[onset : end + 1] - np.linspace(samples[onset], samples[end], end + 1 - onset)
     height, rise = max(pulse[peak - onset], 1e-9), peak - onset
@@ -48,7 +48,7 @@ def _of_pulse(samples: Floats, bend: Floats, points: Fiducials, rate_hz: float) 
         before_s, after_s = above[:rise].sum() / rate_hz, above[rise:].sum() / rate_hz
         found[f"width at {percent}%"] = before_s + after_s
         found[f"rising share of the width at {percent}%"] = before_s / (before_s + after_s + 1e-9)
-    a, *later = (math.nan if place is None else bend[place] for place in waves)
+    a, *later = (math.nan if place is None else curvature[place] for place in waves)
     for name, value, place in zip("bcde", later, waves[1:], strict=True):
         found |= {f"{name} over a": value / (abs(a) + 1e-9), f"time to {name}": time_s(place)}
     return found
@@ -56,8 +56,8 @@ def _of_pulse(samples: Floats, bend: Floats, points: Fiducials, rate_hz: float) 
 
 def of_window(samples: Floats, pulses: Sequence[Fiducials], rate_hz: float) -> dict[str, float]:
     """The median of each feature, or NaN if most of the pulses lack it."""
-    bend = np.gradient(np.gradient(samples))
-    rows = [_of_pulse(samples, bend, points, rate_hz) for points in pulses]
+    curvature = np.gradient(np.gradient(samples))
+    rows = [_of_pulse(samples, curvature, points, rate_hz) for points in pulses]
     table = np.array([list(row.values()) for row in rows])
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         medians = np.where(np.isnan(table).mean(0) > 0.5, np.nan, np.nanmedian(table, axis=0))

@@ -1,5 +1,6 @@
 """The landmarks of one pulse, which runs from its onset to the next."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -35,18 +36,18 @@ def onsets(samples: Floats, rate_hz: float) -> list[int]:
 
 
 def _diastolic(
-    slope: Floats, bend: Floats, peak: int, last: int, faintest: float
+    slope: Floats, curvature: Floats, peak: int, last: int, faintest: float
 ) -> tuple[int, int] | None:
     """The notch and the diastolic peak: a dip and a rise, or else a shoulder in the fall."""
-    lulls, found = find_peaks(slope[peak:last], prominence=faintest)
-    if len(lulls) == 0:
+    flat_places, found = find_peaks(slope[peak:last], prominence=faintest)
+    if len(flat_places) == 0:
         return None
-    lull = peak + int(lulls[found["prominences"].argmax()])
-    if slope[lull] <= 0:
-        fastest = peak + int(slope[peak:lull].argmin())
-        return fastest + int(bend[fastest:lull].argmax()), lull
+    flattest = peak + int(flat_places[found["prominences"].argmax()])
+    if slope[flattest] <= 0:
+        fastest = peak + int(slope[peak:flattest].argmin())
+        return fastest + int(curvature[fastest:flattest].argmax()), flattest
     falling = np.flatnonzero(slope <= 0)
-    place = np.searchsorted(falling, lull)
+    place = np.searchsorted(falling, flattest)
     if place == len(falling):
         return None
     sides = np.array([falling[place - 1], falling[place] - 1])
@@ -54,35 +55,33 @@ def _diastolic(
     return int(notch), int(top)
 
 
-def _waves(bend: Floats, steepest: int, peak: int, notch: int | None) -> tuple[int | None, ...]:
-    a, b = int(bend[: steepest + 1].argmax()), steepest + int(bend[steepest : peak + 1].argmin())
-    faintest = _FAINTEST_WAVE * abs(bend[a])
-    crests = b + find_peaks(bend[b:], prominence=faintest)[0]
+def _waves(curvature: Floats, steepest: int, peak: int, notch: int | None) -> tuple[int | None, ...]:
+    a, b = int(curvature[: steepest + 1].argmax()), steepest + int(curvature[steepest : peak + 1].argmin())
+    faintest = _FAINTEST_WAVE * abs(curvature[a])
+    crests = b + find_peaks(curvature[b:], prominence=faintest)[0]
     if notch is None or len(crests) == 0:
         return a, b, None, None, None
     e = int(crests[abs(crests - notch).argmin()])
     if crests[0] == e:
         return a, b, None, None, e
     c = int(crests[0])
-    return a, b, c, c + int(bend[c:e].argmin()), e
+    return a, b, c, c + int(curvature[c:e].argmin()), e
 
 
 def locate(samples: Floats, rate_hz: float) -> list[Fiducials]:
-    """Of every whole pulse in a smooth, upright signal."""
+    """The landmarks of every whole pulse in a smooth, upright signal."""
     slopes = np.gradient(samples)
-    bends, found = np.gradient(slopes), []
-    for onset, end in zip(starts := onsets(samples, rate_hz), starts[1:], strict=False):
-        slope, bend = slopes[onset:end], bends[onset:end]
+    curvatures, found = np.gradient(slopes), []
+    for onset, end in pairwise(onsets(samples, rate_hz)):
+        slope, curvature = slopes[onset:end], curvatures[onset:end]
         steepest = int(slope[: len(slope) * 2 // 3 + 1].argmax())
         peak = steepest + int(samples[onset + steepest : end].argmax())
         last = min(len(slope), peak + round(_LATEST_DIASTOLIC_S * rate_hz))
-        notch, top = _diastolic(slope, bend, peak, last, _FAINTEST_WAVE * slope[steepest]) or (
-            None,
-            None,
-        )
+        diastolic = _diastolic(slope, curvature, peak, last, _FAINTEST_WAVE * slope[steepest])
+        notch, top = diastolic or (None, None)
         moved = [
             None if place is None else onset + place
-            for place in (notch, top, *_waves(bend, steepest, peak, notch))
+            for place in (notch, top, *_waves(curvature, steepest, peak, notch))
         ]
         found.append(
             Fiducials(

@@ -35,12 +35,12 @@ def separation(features: Floats, pressures_mmhg: Floats) -> Floats:
 
 
 def folds(table: Table, rows: Flags) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Within those rows: grouped by patient, and stratified by demographic tile."""
+    """Within those rows: grouped by patient, and stratified by age, sex and race."""
     if (count := len(np.unique(table.subjects[rows]))) < FOLDS:
         raise DataError(f"{FOLDS} folds need {FOLDS} training patients, and there are {count}")
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # of small tiles
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # of small strata
         splits = StratifiedGroupKFold(FOLDS).split(
-            table.features[rows], table.tiles[rows], table.subjects[rows]
+            table.features[rows], table.strata[rows], table.subjects[rows]
         )
         return [(fitted, held) for fitted, held in splits if len(held)]
 

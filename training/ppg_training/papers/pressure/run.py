@@ -42,7 +42,7 @@ class Study:
         if min(self.windows_a_patient, self.features_kept, self.resamples, len(self.grids)) < 1:
             raise ValueError("it needs a grid, and every count starts at 1")
 
-    def quickened(self) -> "Study":
+    def for_quick_run(self) -> "Study":
         first = {name: {k: v[:1] for k, v in grid.items()} for name, grid in self.grids.items()}
         return replace(self, windows_a_patient=6, resamples=10, grids=first, quick=True)
 

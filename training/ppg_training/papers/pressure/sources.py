@@ -56,8 +56,6 @@ def cuff_segments(folder: Path) -> Iterator[tuple[Window, str]]:
         if segment.name in folds and segment.cuff_mmhg and segment.ppg.tobytes() not in seen:
             seen.add(segment.ppg.tobytes())
             person = Person(segment.name.partition("_")[0], segment.age_years, segment.sex)
-            found, quality = described(smoothed(segment.ppg, segment.rate_hz), person) or (
-                {"age": person.age_years},
-                0.0,
-            )
+            description = described(smoothed(segment.ppg, segment.rate_hz), person)
+            found, quality = description or ({"age": person.age_years}, 0.0)
             yield Window(person, found, quality, segment.cuff_mmhg), folds[segment.name]

@@ -24,7 +24,7 @@ class Table:
             "Sex": sexes,
             "Race": races,
         }
-        self.tiles = np.array([" ".join(each) for each in zip(*self.traits.values(), strict=True)])
+        self.strata = np.array([" ".join(each) for each in zip(*self.traits.values(), strict=True)])
 
     def subgroups(self, rows: Flags) -> dict[str, dict[str, Flags]]:
         """Within those rows: by each recorded trait, and by each of their intersections."""

@@ -1,5 +1,6 @@
 """From a PPG and an arterial line to labelled windows of features."""
 
+import math
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -77,14 +78,16 @@ def cut(
         return samples[round(max(first_s, 0) * rate_hz) : round(last_s * rate_hz)]
 
     starts_s = range(0, int(len(ppg) / rate_hz) - WINDOW_S + 1, HOP_S)
-    every = -(-len(starts_s) // most)
+    every = math.ceil(len(starts_s) / most)
     for start_s in [s for i, s in enumerate(starts_s) if i // _BURST % every == 0][:most]:
         around = piece(ppg, start_s - _LONGEST_LAG_S, start_s + WINDOW_S + _LONGEST_LAG_S)
         line = piece(pressure_mmhg, start_s, start_s + WINDOW_S)
         if not (is_clean(around) and is_clean(line)):
             continue
         line = resample(line, rate_hz, RATE_HZ)
-        if (labels := _labels(line)) and (
-            found := described(aligned(smoothed(around, rate_hz), line), person)
-        ):
-            yield Window(person, found[0], min(found[1], labels[1]), labels[0])
+        if (labels := _labels(line)) is None:
+            continue
+        pressures_mmhg, line_quality = labels
+        if found := described(aligned(smoothed(around, rate_hz), line), person):
+            pulse_features, ppg_quality = found
+            yield Window(person, pulse_features, min(ppg_quality, line_quality), pressures_mmhg)

@@ -34,10 +34,10 @@ class Budget:
     weight_decay: float
 
     def __post_init__(self) -> None:
-        if min(self.probe_steps, self.tuning_steps, self.batch - 1) < 1:
+        if min(self.probe_steps, self.tuning_steps) < 1 or self.batch < 2:
             raise ValueError("steps start at 1, and batch at 2")
 
-    def quickened(self) -> "Budget":
+    def for_quick_run(self) -> "Budget":
         return replace(self, batch=8, probe_steps=2, tuning_steps=2)
 
 

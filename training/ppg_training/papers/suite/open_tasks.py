@@ -63,9 +63,9 @@ def _beats(recording: Recording, signal: Signal, start_s: int, end_s: int) -> Ar
         if abs(len(pulses_s := found.between(start_s, end_s).times_s) - len(times_s)) > 1:
             return None
         times_s = pulses_s
-    marks = np.zeros((1, round((end_s - start_s) * rate_hz)))
-    marks[0, np.round((times_s - start_s) * rate_hz).astype(int).clip(0, marks.size - 1)] = 1
-    return marks
+    is_beat = np.zeros((1, round((end_s - start_s) * rate_hz)))
+    is_beat[0, np.round((times_s - start_s) * rate_hz).astype(int).clip(0, is_beat.size - 1)] = 1
+    return is_beat
 
 
 def _cut(

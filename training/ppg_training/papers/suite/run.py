@@ -57,7 +57,7 @@ def _subset(clips: Clips) -> Clips:
 def _score_task(encoder: Encoder, task: Task, budget: Budget, out: Path, quick: bool) -> Measure:
     clips = task.splits(encoder.signal)
     if quick:
-        clips, budget = {split: _subset(each) for split, each in clips.items()}, budget.quickened()
+        clips, budget = {split: _subset(each) for split, each in clips.items()}, budget.for_quick_run()
     run = out / ("quick" if quick else "runs") / f"task-{quote(task.name, safe='')}"
     scores = Fitting(encoder, task, clips, budget, run).scores()
     if any(map(math.isnan, scores)):
@@ -97,7 +97,7 @@ def run(encoder: Encoder, tasks: Sequence[Task], budget: Budget, out: Path, quic
         return
     means = {name: float(np.mean([each.values[name] for each in measures])) for name in _METHODS}
     measures.append(Measure("Score", means, labels={"metric": "mean"}))
-    settings = asdict(budget.quickened() if quick else budget)
+    settings = asdict(budget.for_quick_run() if quick else budget)
     skipped = {"without_the_signal": [task.name for task in tasks if task not in scored]}
     # A quick run must not replace the score of a full one.
     file = out / ("quick/score.json" if quick and (out / "runs").exists() else "score.json")

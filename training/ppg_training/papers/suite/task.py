@@ -59,5 +59,6 @@ class Task:
             return "a clip is flat"
         kind = KINDS[self.kind]
         if targets.ndim < 2 or targets.shape[2:] != (samples.shape[1:] if kind.dense else ()):
-            return f"targets must be (clips, outputs{', time' * kind.dense}), not {targets.shape}"
+            wanted = "(clips, outputs, time)" if kind.dense else "(clips, outputs)"
+            return f"targets must be {wanted}, not {targets.shape}"
         return None if kind.accepts(targets) else f"targets must be {kind.targets}"

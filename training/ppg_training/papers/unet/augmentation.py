@@ -1,5 +1,8 @@
-"""Against a shortcut in the paper's training set: a patient's clips are all normal or all abnormal,
-so a network that knows the patient knows the class."""
+"""Augmentation that removes a shortcut in the paper's training set.
+
+There, a patient's clips are all normal or all abnormal, so a network that recognises the patient
+knows the class.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise

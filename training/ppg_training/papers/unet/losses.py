@@ -6,14 +6,14 @@ from torch.nn import functional
 
 
 def focal(logits: Tensor, labels: Tensor, weights: Tensor, gamma: float) -> Tensor:
-    surprise = functional.cross_entropy(logits, labels, reduction="none")
-    return Tensor.mean(weights[labels] * (1 - torch.exp(-surprise)) ** gamma * surprise)
+    cross_entropy = functional.cross_entropy(logits, labels, reduction="none")
+    return Tensor.mean(weights[labels] * (1 - torch.exp(-cross_entropy)) ** gamma * cross_entropy)
 
 
 def segmentation(logits: Tensor, masks: Tensor) -> Tensor:
     """Dice is pooled over the batch, since a normal clip has nothing to overlap."""
-    chances = logits.sigmoid()
-    dice = (2 * (chances * masks).sum() + 1) / (chances.sum() + masks.sum() + 1)
+    probabilities = logits.sigmoid()
+    dice = (2 * (probabilities * masks).sum() + 1) / (probabilities.sum() + masks.sum() + 1)
     return Tensor.mean(functional.binary_cross_entropy_with_logits(logits, masks) + 1 - dice) / 2
 
 

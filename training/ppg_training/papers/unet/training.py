@@ -36,7 +36,7 @@ class Settings:
     frozen_epochs: int
     learning_rate: float
 
-    def quickened(self) -> "Settings":
+    def for_quick_run(self) -> "Settings":
         fewer = dict.fromkeys(("baseline_epochs", "pretraining_epochs", "frozen_epochs"), 1)
         return replace(self, seeds=[0, 1], baseline_width=8, epochs=2, **fewer)  # type: ignore[arg-type]
 
@@ -89,7 +89,7 @@ class Run:
         step_losses: Callable[[nn.Module, Examples, int], loop.Losses],
         frozen_steps: int = 0,
     ) -> loop.Job:
-        """Warms up for an epoch, then follows a cosine. The encoder may wait at first."""
+        """Warms up for an epoch, then follows a cosine. The encoder is frozen for `frozen_steps`."""
         settings, steps = self.settings, epochs * batches.per_epoch
         named = list(model.named_parameters())
         groups = [
@@ -100,9 +100,9 @@ class Run:
             groups, learning_rate, weight_decay=settings.weight_decay, fused=True
         )
 
-        def pace(step: int) -> float:
-            warmth = min((step + 1) / batches.per_epoch, 1)
-            return warmth * (1 + math.cos(math.pi * step / steps)) / 2
+        def rate_share(step: int) -> float:
+            warm_up = min((step + 1) / batches.per_epoch, 1)
+            return warm_up * (1 + math.cos(math.pi * step / steps)) / 2
 
         return loop.Job(
             asdict(settings) | {"variant": self.variant, "seed": self.seed, "steps": steps},
@@ -112,7 +112,7 @@ class Run:
             optimiser,
             batches,
             step_losses,
-            LambdaLR(optimiser, [pace, lambda step: pace(step) * (step >= frozen_steps)]),
+            LambdaLR(optimiser, [rate_share, lambda step: rate_share(step) if step >= frozen_steps else 0.0]),
             gradient_limit=1.0,
             bfloat16=settings.bfloat16,
         )
@@ -136,24 +136,26 @@ class Run:
     def _train(self, network: Network, train: Examples, validation: Examples) -> Progress:
         """The network ends as it was after the epoch with the best accuracy plus Dice."""
         settings, batches = self.settings, self._batches(train)
-        frozen_steps = settings.frozen_epochs * batches.per_epoch * (self.variant in _PRETRAINED)
+        frozen_steps = 0
+        if self.variant in _PRETRAINED:
+            frozen_steps = settings.frozen_epochs * batches.per_epoch
         epochs, learning_rate, weights = settings.epochs, settings.learning_rate, _PROPOSED_WEIGHTS
         if isinstance(network, Proposed):
             network.clinical_encoder.requires_grad_(False)
         else:
             epochs, learning_rate = settings.baseline_epochs, settings.baseline_learning_rate
             weights = _BASELINE_WEIGHTS
-        rarity = train.label.bincount(minlength=len(CLASSES)).clamp(min=1) ** -0.5
-        rarity /= rarity[train.label].mean()
+        class_weights = train.label.bincount(minlength=len(CLASSES)).clamp(min=1) ** -0.5
+        class_weights /= class_weights[train.label].mean()
 
         def step_losses(model: nn.Module, batch: Examples, step: int) -> loop.Losses:
             if isinstance(network, Proposed):
                 network.encoder.train(step > frozen_steps)
-            # Another patient's variables say nothing of the class.
-            classes, mask = model(
-                batch.wave, batch.hrv, batch.clinical.roll(int(self.augmented), 0)
-            )
-            focal = losses.focal(classes, batch.label, rarity.to(mask.device), settings.focal_gamma)
+            clinical = batch.clinical
+            if self.augmented:  # another patient's variables cannot give the class away
+                clinical = clinical.roll(1, 0)
+            classes, mask = model(batch.wave, batch.hrv, clinical)
+            focal = losses.focal(classes, batch.label, class_weights.to(mask.device), settings.focal_gamma)
             overlap = losses.segmentation(mask, batch.mask)
             return {"total": weights[0] * focal + weights[1] * overlap}
 

@@ -55,7 +55,7 @@ class Corpus:
 class Batches(torch.utils.data.Dataset[list[Group]]):
     def __init__(self, corpus: Corpus, config: Config) -> None:
         self._corpus, self._config = corpus, config
-        self._chances = {name: _chances(found) for name, found in corpus.recordings.items()}
+        self._shares = {name: _cumulative_shares(found) for name, found in corpus.recordings.items()}
 
     def __getitem__(self, step: int) -> list[Group]:
         """A group of clips and a group of longer windows."""
@@ -91,7 +91,7 @@ class Batches(torch.utils.data.Dataset[list[Group]]):
         if source == "no_pulse":
             times_s, rate_hz = sample_times_s(duration_s, rng)
             return CleanSegment(np.zeros_like(times_s), rate_hz)
-        chosen = int(np.searchsorted(self._chances[source], rng.random()))
+        chosen = int(np.searchsorted(self._shares[source], rng.random()))
         recording = self._corpus.recordings[source][chosen]
         if recording.heartbeats is None:
             return recorded.clip(recording, duration_s, rng)
@@ -99,8 +99,8 @@ class Batches(torch.utils.data.Dataset[list[Group]]):
         return recorded.excerpt(recording, duration_s, rng, teach_rhythm=teach_rhythm)
 
 
-def _chances(recordings: Sequence[Recording]) -> np.ndarray:
-    """Cumulative. Patients with few clips of a rhythm come up more often than their share."""
+def _cumulative_shares(recordings: Sequence[Recording]) -> np.ndarray:
+    """For drawing a recording. Patients with few clips of a rhythm get more than their share."""
     keys = [f"{recording.name} {recording.rhythms}" for recording in recordings]
     _, group, sizes = np.unique(keys, return_inverse=True, return_counts=True)
     weights = np.cumsum(sizes[group] ** -0.25)

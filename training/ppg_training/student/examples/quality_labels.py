@@ -12,7 +12,7 @@ _SETTLING_S = 2  # the trunk has seen too little to tell
 
 
 def _seconds(times_s: Floats, duration_s: int) -> Flags:
-    """The seconds that learn of these moments, and the second after each."""
+    """Flags the second in which the detector reports each of these times, and the next."""
     flags = np.zeros(duration_s + 2, bool)
     first = np.clip(times_s + _DETECTION_DELAY_S, 0, duration_s).astype(int)
     flags[first] = flags[first + 1] = True
@@ -20,6 +20,7 @@ def _seconds(times_s: Floats, duration_s: int) -> Flags:
 
 
 def _check_beats(analysis: Analysis, heartbeats: Events) -> tuple[Floats, Floats]:
+    """For each second, whether the detector's beats are right, and how many had no pulse."""
     found_s, duration_s = analysis.found_s, len(analysis.frames)
     if len(heartbeats.times_s) < 3:
         return np.full(duration_s, np.nan), np.full(duration_s, np.nan)

@@ -96,7 +96,7 @@ def _digitised(samples: Floats, rate_hz: float, rng: np.random.Generator) -> Flo
 def through_random_sensor(
     pulse: Floats, rate_hz: float, rng: np.random.Generator, *, absent: bool
 ) -> SensorOutput:
-    """The pulse through a random sensor. With `absent`, there is none to see."""
+    """The pulse through a random sensor. With `absent`, the sensor sees no pulse at all."""
     count = len(pulse)
     times_s = np.arange(count) / rate_hz
     missing = np.isnan(pulse)
@@ -124,12 +124,12 @@ def through_random_sensor(
         start_s = rng.uniform(-2, times_s[-1])
         pulseless = (times_s > start_s) & (times_s < start_s + log_uniform(2, 30, rng))
     if pulseless.any():
-        stand_in = _without_pulse(times_s, rate_hz, rng)
+        no_pulse = _without_pulse(times_s, rate_hz, rng)
         if not absent:
-            stand_in = log_uniform(0.002, 2, rng) * stand_in + rng.normal() * log_uniform(
+            no_pulse = log_uniform(0.002, 2, rng) * no_pulse + rng.normal() * log_uniform(
                 0.01, 30, rng
             )
-        samples = np.where(pulseless, stand_in, samples)
+        samples = np.where(pulseless, no_pulse, samples)
 
     samples = _digitised(_filtered(samples, rate_hz, rng), rate_hz, rng)
     if rng.random() < 0.08:
