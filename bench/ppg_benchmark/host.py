@@ -50,7 +50,9 @@ def _speed(signal_file: Path, ours: cases.Cases, rounds: int) -> Iterator[Measur
         yield single("Faster than NeuroKit2", speed_up(default), "times", "higher", default)
     yield single("Streams a core", 1e6 / cpu_us[default], "streams", "higher", default)
     for label in ours:
-        yield cost(f"Update, {label}", label, note=f"{speed_up(label):.1f}x faster" if has_peer else "")
+        yield cost(
+            f"Update, {label}", label, note=f"{speed_up(label):.1f}x faster" if has_peer else ""
+        )
     for label, name in _OTHER_USES.items():
         yield cost(name, label, note=f"{cpu_us[label] / cpu_us[default]:.2f}x an update")
     for label in cpu_us:

@@ -109,7 +109,9 @@ def fit_rhythm(
     def with_hold(hold: float) -> Manifest:
         classes = []
         for rhythm, right in zip(manifest.classes, allowed.T, strict=True):
-            scores = rhythm_thresholds.label_probabilities(probabilities, manifest.classes, rhythm.label)
+            scores = rhythm_thresholds.label_probabilities(
+                probabilities, manifest.classes, rhythm.label
+            )
             start = rhythm_thresholds.start(scores, right, rhythm.abnormal)
             classes.append(replace(rhythm, start=start, hold=hold))
         return replace(manifest, temperature=temperature, classes=classes)

@@ -74,7 +74,9 @@ def _weights(rows: _Rows, shrinkage: float) -> Floats:
     sizes = np.sqrt((rows.inputs**2).mean(0)) + 1e-9
     scaled, importance = rows.inputs / sizes, np.ones(len(rows.inputs))
     for _ in range(5):
-        moments = (scaled.T * importance) @ scaled + shrinkage * importance.sum() * np.eye(len(sizes))
+        moments = (scaled.T * importance) @ scaled + shrinkage * importance.sum() * np.eye(
+            len(sizes)
+        )
         weights = np.linalg.solve(moments, (scaled.T * importance) @ rows.true_mmhg)
         importance = 1 / np.maximum(abs(rows.true_mmhg - scaled @ weights), 2)
     return np.asarray(weights / sizes)

@@ -70,5 +70,7 @@ def hold(run: Callable[[float, Joined], Sequence[Reading]], recordings: Sequence
     return min(_HOLDS, key=cost)
 
 
-def label_probabilities(probabilities: Floats, classes: Sequence[RhythmClass], label: str) -> Floats:
+def label_probabilities(
+    probabilities: Floats, classes: Sequence[RhythmClass], label: str
+) -> Floats:
     return np.asarray(probabilities[:, [each.label == label for each in classes]].sum(1))

@@ -67,7 +67,9 @@ class Flatbuffer:
     def tensor(self, shape: Sequence[int], quantisation: Quantisation | None = None) -> Tensor:
         """An int8 tensor if `quantisation` is given, and otherwise a float one."""
         record = _record(
-            "Tensor", shape=np.array(shape, np.int32), type=_TYPES["int8" if quantisation else "float32"]
+            "Tensor",
+            shape=np.array(shape, np.int32),
+            type=_TYPES["int8" if quantisation else "float32"],
         )
         if quantisation:
             record.quantization = _record(

@@ -74,4 +74,6 @@ def _quantise_state(graph: onnx.GraphProto) -> None:
             node = onnx.helper.make_node("DequantizeLinear", [port.name, *scale_and_zero], [inner])
             graph.node.insert(0, node)
         else:
-            graph.node.append(onnx.helper.make_node("QuantizeLinear", [inner, *scale_and_zero], [port.name]))
+            graph.node.append(
+                onnx.helper.make_node("QuantizeLinear", [inner, *scale_and_zero], [port.name])
+            )

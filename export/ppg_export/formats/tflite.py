@@ -1,8 +1,8 @@
 """An ONNX graph as a TFLite file, with its weights and scales, in TFLite Micro's operators.
 
 ONNX expresses int8 as a quantise and a dequantise node around each float operator, and puts
-channels first. TFLite has int8 operators, and puts channels last. So those nodes, and the transposes
-around each convolution, are not written: they only set a tensor's quantisation and layout.
+channels first. TFLite has int8 operators, and puts channels last. So those nodes, and the
+transposes around each convolution, are not written: they only set a tensor's scale and layout.
 """
 
 from collections import defaultdict
@@ -58,7 +58,9 @@ class _Translation:
     def write(self) -> bytes:
         for port in self._graph.input:
             reader = self._readers[port.name][0]
-            quantisation = self._quantisation(reader) if reader.op_type == "DequantizeLinear" else None
+            quantisation = (
+                self._quantisation(reader) if reader.op_type == "DequantizeLinear" else None
+            )
             self._values[port.name] = self._file.tensor(self._shapes[port.name], quantisation)
         inputs = dict(self._values)
         for node in self._graph.node:
@@ -143,16 +145,25 @@ class _Translation:
         if weights.scales is None:
             inputs = [self._as(None, node.input[0])]
             inputs += map(self._file.constant, (weights.values, bias))
-        elif source.quantisation and (quantise := self._only_reader(clip or node, "QuantizeLinear")):
-            quantisation, steps = self._quantisation(quantise), weights.scales * source.quantisation.scales[0]
+        elif source.quantisation and (
+            quantise := self._only_reader(clip or node, "QuantizeLinear")
+        ):
+            quantisation, steps = (
+                self._quantisation(quantise),
+                weights.scales * source.quantisation.scales[0],
+            )
             inputs = [
                 source,
                 self._file.constant(weights.values, Quantisation(tuple(weights.scales))),
-                self._file.constant(np.round(bias / steps).astype(np.int32), Quantisation(tuple(steps))),
+                self._file.constant(
+                    np.round(bias / steps).astype(np.int32), Quantisation(tuple(steps))
+                ),
             ]
         else:
             raise _refuse(node, " with int8 weights, unless its input and output are int8")
-        result = self._file.operator(name, inputs, self._result(node, quantisation), options, **fields)
+        result = self._file.operator(
+            name, inputs, self._result(node, quantisation), options, **fields
+        )
         if clip:
             self._values[clip.output[0]] = result
         return result

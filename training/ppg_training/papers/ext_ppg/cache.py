@@ -106,7 +106,10 @@ class Cache:
             raise DataError(f"no segment could be read. {' '.join(self.unreadable[:1])}")
         self.fingerprint = hashlib.sha256(self.labels.tobytes()).hexdigest()[:16]
 
-        in_splits = [np.unique(self.labels["subject"][self.labels["split"] == code]) for code in range(len(SPLITS))]
+        in_splits = [
+            np.unique(self.labels["subject"][self.labels["split"] == code])
+            for code in range(len(SPLITS))
+        ]
         splits_by_patient = np.bincount(np.concatenate(in_splits))
         if len(twice := np.flatnonzero(splits_by_patient > 1)):
             raise DataError(f"patient {list(subjects)[twice[0]]} is in more than one split")

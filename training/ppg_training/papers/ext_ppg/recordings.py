@@ -1,6 +1,5 @@
 """Segments cut from long recordings: the open datasets, or any folder of WFDB records."""
 
-from ppg_training.data.references import Events
 import math
 import zlib
 from collections.abc import Callable, Iterator
@@ -10,6 +9,7 @@ from pathlib import Path
 from ppg_signals.arrays import Floats
 from ppg_training.data import datasets
 from ppg_training.data.datasets import Recording, bedside, vitaldb
+from ppg_training.data.references import Events
 from ppg_training.data.waveforms import is_clean, preprocess
 from ppg_training.papers.ext_ppg.segments import Labels, Record, split_of_fold
 

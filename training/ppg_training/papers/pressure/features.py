@@ -11,7 +11,9 @@ from ppg_signals.arrays import Floats
 from ppg_training.papers.pressure.fiducials import Fiducials
 
 
-def _of_pulse(samples: Floats, curvature: Floats, points: Fiducials, rate_hz: float) -> dict[str, float]:
+def _of_pulse(
+    samples: Floats, curvature: Floats, points: Fiducials, rate_hz: float
+) -> dict[str, float]:
     onset, steepest, peak, end, notch, diastolic, waves = points
     pulse = samples[onset : end + 1] - np.linspace(samples[onset], samples[end], end + 1 - onset)
     height, rise = max(pulse[peak - onset], 1e-9), peak - onset

@@ -55,8 +55,13 @@ def _diastolic(
     return int(notch), int(top)
 
 
-def _waves(curvature: Floats, steepest: int, peak: int, notch: int | None) -> tuple[int | None, ...]:
-    a, b = int(curvature[: steepest + 1].argmax()), steepest + int(curvature[steepest : peak + 1].argmin())
+def _waves(
+    curvature: Floats, steepest: int, peak: int, notch: int | None
+) -> tuple[int | None, ...]:
+    a, b = (
+        int(curvature[: steepest + 1].argmax()),
+        steepest + int(curvature[steepest : peak + 1].argmin()),
+    )
     faintest = _FAINTEST_WAVE * abs(curvature[a])
     crests = b + find_peaks(curvature[b:], prominence=faintest)[0]
     if notch is None or len(crests) == 0:

@@ -57,7 +57,10 @@ def _subset(clips: Clips) -> Clips:
 def _score_task(encoder: Encoder, task: Task, budget: Budget, out: Path, quick: bool) -> Measure:
     clips = task.splits(encoder.signal)
     if quick:
-        clips, budget = {split: _subset(each) for split, each in clips.items()}, budget.for_quick_run()
+        clips, budget = (
+            {split: _subset(each) for split, each in clips.items()},
+            budget.for_quick_run(),
+        )
     run = out / ("quick" if quick else "runs") / f"task-{quote(task.name, safe='')}"
     scores = Fitting(encoder, task, clips, budget, run).scores()
     if any(map(math.isnan, scores)):

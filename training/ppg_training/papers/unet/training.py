@@ -89,7 +89,7 @@ class Run:
         step_losses: Callable[[nn.Module, Examples, int], loop.Losses],
         frozen_steps: int = 0,
     ) -> loop.Job:
-        """Warms up for an epoch, then follows a cosine. The encoder is frozen for `frozen_steps`."""
+        """Warms up for an epoch, then follows a cosine. The encoder may be frozen at first."""
         settings, steps = self.settings, epochs * batches.per_epoch
         named = list(model.named_parameters())
         groups = [
@@ -112,7 +112,10 @@ class Run:
             optimiser,
             batches,
             step_losses,
-            LambdaLR(optimiser, [rate_share, lambda step: rate_share(step) if step >= frozen_steps else 0.0]),
+            LambdaLR(
+                optimiser,
+                [rate_share, lambda step: rate_share(step) if step >= frozen_steps else 0.0],
+            ),
             gradient_limit=1.0,
             bfloat16=settings.bfloat16,
         )
@@ -155,7 +158,9 @@ class Run:
             if self.augmented:  # another patient's variables cannot give the class away
                 clinical = clinical.roll(1, 0)
             classes, mask = model(batch.wave, batch.hrv, clinical)
-            focal = losses.focal(classes, batch.label, class_weights.to(mask.device), settings.focal_gamma)
+            focal = losses.focal(
+                classes, batch.label, class_weights.to(mask.device), settings.focal_gamma
+            )
             overlap = losses.segmentation(mask, batch.mask)
             return {"total": weights[0] * focal + weights[1] * overlap}
 

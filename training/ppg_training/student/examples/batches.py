@@ -55,7 +55,9 @@ class Corpus:
 class Batches(torch.utils.data.Dataset[list[Group]]):
     def __init__(self, corpus: Corpus, config: Config) -> None:
         self._corpus, self._config = corpus, config
-        self._shares = {name: _cumulative_shares(found) for name, found in corpus.recordings.items()}
+        self._shares = {
+            name: _cumulative_shares(found) for name, found in corpus.recordings.items()
+        }
 
     def __getitem__(self, step: int) -> list[Group]:
         """A group of clips and a group of longer windows."""
