@@ -1,1 +1,1 @@
-"""The `ppg` command."""
+"""The `ppg` command, and all that lies behind it."""

@@ -1,11 +1,17 @@
-"""How the project's commands talk: results go to standard output and all else to standard error,
-and a user's mistake ends in one line and exit status 2."""
+"""How the project's commands talk.
+
+Results go to standard output, and all else to standard error. A user's mistake ends in one line and
+exit status 2.
+"""
 
 import os
+import signal
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from importlib.metadata import version
 from pathlib import Path
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 from rich.console import Console
@@ -18,7 +24,15 @@ def new_app(summary: str) -> typer.Typer:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
     @app.callback(help=summary, invoke_without_command=True)
-    def show_help(context: typer.Context) -> None:
+    def before_any_command(
+        context: typer.Context,
+        show_version: Annotated[
+            bool, typer.Option("--version", help="Print the version and stop.")
+        ] = False,
+    ) -> None:
+        if show_version:
+            print(f"ppg-sdk {version('ppg-sdk')}")
+            raise typer.Exit
         if context.invoked_subcommand is None:
             print(context.get_help())
 
@@ -42,6 +56,14 @@ def markdown_table(headings: Sequence[str], body: Iterable[Sequence[str]]) -> st
 
 def note(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def until_stopped() -> Iterator[None]:
+    """For a command that runs until Ctrl-C, or a service manager's signal. Neither is a failure."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        yield
 
 
 def _fail(message: str) -> NoReturn:

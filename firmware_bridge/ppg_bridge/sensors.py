@@ -7,16 +7,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from ppg_bridge.clock import Clock
 from ppg_bridge.connection import Connection
-from ppg_bridge.recording import RecorderError
-from ppg_bridge.settings import Settings
-from ppg_bridge.update import Update
+from ppg_bridge.ports.clock import Clock
+from ppg_bridge.recordings import RecorderError
+from ppg_bridge.session import Settings, Update
 from ppg_sdk import SettingError
 
 PortName = str | os.PathLike[str]
 
-_BACKLOG_S = 30
+_BACKLOG_S = 30  # of updates are kept for a caller that has stopped taking them
 
 
 class Sensors:
@@ -85,7 +84,7 @@ class Sensors:
     def calibrate_blood_pressure(
         self, sensor_id: str, systolic_mmhg: float, diastolic_mmhg: float
     ) -> None:
-        """As `Stream`'s, from any thread. A sensor that is unplugged forgets it."""
+        """As on a `Stream`, and safe from any thread. Unplugging the sensor undoes it."""
         if sensor_id not in self.connections:
             raise SettingError(f"there is no sensor with the id {sensor_id!r}")
         self.connections[sensor_id].calibrate(systolic_mmhg, diastolic_mmhg)
@@ -104,7 +103,7 @@ class Sensors:
         while not self._closed:
             try:
                 updates, failure = connection.poll(), None
-            except Exception as error:  # a thread must not die unseen, its last values standing
+            except Exception as error:  # passed on, or the last values would seem current
                 updates, failure = [], error
             if not updates and not failure:
                 continue

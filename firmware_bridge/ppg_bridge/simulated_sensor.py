@@ -5,6 +5,7 @@ chose, and garbles what it sends while they are wrong.
 """
 
 import fcntl
+import math
 import os
 import struct
 import termios
@@ -16,26 +17,30 @@ from random import Random
 
 import numpy as np
 
-from ppg_bridge.decoders import PROTOCOLS, contec_v7
+from ppg_bridge.decoders import PROTOCOLS
 from ppg_bridge.decoders.sample import Sample
 from ppg_signals.arrays import Floats
 
-_TCGETS2 = 0x802C542A  # Linux's way to any baud rate, standard or not
-_STARTED_FOR_S = 30  # a Contec V7 that is not reminded stops after about this long
+# Linux gives a port's baud rate, standard or not, in a `struct termios2`.
+_TCGETS2 = 0x802C542A
+_TERMIOS2_BYTES, _OUTPUT_SPEED_AT = 44, 40
+
+_KEPT_BYTES = 4096
+_OUTLIER_SHARE = 0.005  # at each end, this much of the signal has no say in its scale
+_HEADROOM_SHARE = 0.1
 
 
 def as_device_samples(pieces: Iterable[Floats], protocol: str) -> Iterator[Sample]:
     """Scaled to the protocol's range, by the first piece. NaN becomes a sensor that is off."""
-    low, high = PROTOCOLS[protocol].span
+    foot, peak = PROTOCOLS[protocol].value_range
     levels = None
     for piece in pieces:
         if levels is None and np.isfinite(piece).any():
-            levels = np.nanquantile(piece, [0.005, 0.995])
-            levels += np.array([-0.1, 0.1]) * (np.ptp(levels) or 1)
-        for value in np.round(
-            np.interp(piece, (0, 1) if levels is None else levels, (low, high))
-        ).tolist():
-            yield Sample(value) if value == value else Sample(low, sensor_off=True)
+            levels = np.nanquantile(piece, [_OUTLIER_SHARE, 1 - _OUTLIER_SHARE])
+            levels += np.array([-_HEADROOM_SHARE, _HEADROOM_SHARE]) * (np.ptp(levels) or 1)
+        scaled = np.interp(piece, (0, 1) if levels is None else levels, (foot, peak))
+        for value in np.round(scaled).tolist():
+            yield Sample(foot, sensor_off=True) if math.isnan(value) else Sample(value)
 
 
 class SimulatedSensor:
@@ -45,46 +50,56 @@ class SimulatedSensor:
         self._protocol, self._samples, self._rate_hz = PROTOCOLS[protocol], iter(samples), rate_hz
         usual = self._protocol.lines[0]
         self._line = usual._replace(baud=baud or usual.baud)
-        self._asked_until_s = 0.0 if protocol == "contec-v7" else np.inf
+        self._sends_until_s = math.inf if self._protocol.sends_for_s is None else 0.0
         self._sent = 0
         self._noise = Random(0)
-        self._near, self._far = os.openpty()
-        tty.setraw(self._far)
-        os.set_blocking(self._near, False)
-        self.port = os.ttyname(self._far)
+        self._own_end, self._readers_end = os.openpty()
+        tty.setraw(self._readers_end)
+        os.set_blocking(self._own_end, False)
+        self.port = os.ttyname(self._readers_end)
         self.received = b""
         """The newest of what the reader has sent."""
 
-    def _reader_agrees(self) -> bool:
-        _, _, flags, _, baud, _, _ = termios.tcgetattr(self._far)
-        with suppress(OSError):  # elsewhere, termios holds the rate itself
-            [baud] = struct.unpack_from("I", fcntl.ioctl(self._far, _TCGETS2, bytes(44)), 40)
-        # A receiver takes an unexpected parity bit for a stop bit, and so it does the reverse.
-        return baud == self._line.baud and (
-            self._line.parity == "N" or bool(flags & termios.PARODD)
-        )
+    def _line_matches(self) -> bool:
+        """Whether the reader has set the baud rate and parity that this sensor uses."""
+        _, _, flags, _, baud, _, _ = termios.tcgetattr(self._readers_end)
+        with suppress(OSError):  # on other systems, termios holds the rate itself
+            settings = fcntl.ioctl(self._readers_end, _TCGETS2, bytes(_TERMIOS2_BYTES))
+            [baud] = struct.unpack_from("I", settings, _OUTPUT_SPEED_AT)
+        # A receiver that expects a parity bit also reads bytes without one. Of the parities, a pty
+        # remembers only whether odd was asked for.
+        parity_fits = self._line.parity != "O" or bool(flags & termios.PARODD)
+        return baud == self._line.baud and parity_fits
 
-    def _listen(self, now_s: float) -> None:
-        with suppress(BlockingIOError):
-            heard = os.read(self._near, 4096)
-            self.received = (self.received + heard)[-4096:]
-            if self._asked_until_s != np.inf and self._reader_agrees():
-                running = now_s < self._asked_until_s
-                if contec_v7.START in heard or (running and contec_v7.KEEP_ALIVE in heard):
-                    self._asked_until_s = now_s + _STARTED_FOR_S
-                if contec_v7.STOP in heard:
-                    self._asked_until_s = 0
+    def _obey_commands(self, now_s: float) -> None:
+        try:
+            heard = os.read(self._own_end, _KEPT_BYTES)
+        except BlockingIOError:
+            return
+        self.received = (self.received + heard)[-_KEPT_BYTES:]
+        commands, sends_for_s = self._protocol.commands, self._protocol.sends_for_s
+        if sends_for_s is None or not self._line_matches():
+            return
+
+        def was_sent(command: bytes) -> bool:
+            return bool(command) and command in heard
+
+        is_sending = now_s < self._sends_until_s
+        if was_sent(commands.start) or (is_sending and was_sent(commands.keep_alive)):
+            self._sends_until_s = now_s + sends_for_s
+        if was_sent(commands.stop):
+            self._sends_until_s = 0
 
     def due(self, now_s: float) -> bytes | None:
         """What the sensor sends up to that time since its start, or None when it has no more."""
-        self._listen(now_s)
+        self._obey_commands(now_s)
         count = int(now_s * self._rate_hz) - self._sent
         samples = list(islice(self._samples, count))
         if count and not samples:
             return None
         numbered = enumerate(samples, self._sent)
         self._sent += count
-        if now_s >= self._asked_until_s:
+        if now_s >= self._sends_until_s:
             return b""
         return b"".join(
             self._protocol.encode(each, index, self._rate_hz) for index, each in numbered
@@ -92,12 +107,13 @@ class SimulatedSensor:
 
     def send(self, data: bytes) -> None:
         """As on a wire, what nobody reads is lost."""
-        if data:
-            with suppress(BlockingIOError):
-                os.write(
-                    self._near, data if self._reader_agrees() else self._noise.randbytes(len(data))
-                )
+        if not data:
+            return
+        if not self._line_matches():
+            data = self._noise.randbytes(len(data))
+        with suppress(BlockingIOError):
+            os.write(self._own_end, data)
 
     def close(self) -> None:
-        os.close(self._near)
-        os.close(self._far)
+        os.close(self._own_end)
+        os.close(self._readers_end)

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from matplotlib.image import imread
 
-from ppg_app.analysis import report, through_stream
-from ppg_app.lines import writer
+from ppg_app.cli.analyze import show, through_stream
+from ppg_app.terminal.lines import writer
 from ppg_sdk import Reading, Status, Stream, analyze
 from ppg_signals.files import open_recording
 from ppg_signals.simulator import simulate
@@ -127,7 +127,7 @@ def test_memory_does_not_grow_with_the_recording(tmp_path):
         np.savetxt(tmp_path / "long.csv", np.c_[np.arange(rows) / 20, samples], "%.3f", ",")
         tracemalloc.start()
         steps = through_stream(open_recording(tmp_path / "long.csv"), Stream(20))
-        report("long", steps, [], "table", None)
+        show("long", steps, [], "table", None)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return peak

@@ -7,7 +7,7 @@ import pytest
 
 from ppg_bridge.connection import Connection
 from ppg_bridge.decoders import PROTOCOLS
-from ppg_bridge.settings import Settings
+from ppg_bridge.session import Settings
 from ppg_bridge.simulated_sensor import SimulatedSensor, as_device_samples
 from ppg_signals.simulator import simulate
 

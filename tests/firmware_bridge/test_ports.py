@@ -7,9 +7,10 @@ from itertools import islice
 import psutil
 import pytest
 
-from ppg_bridge import SensorError, Sensors, identity
-from ppg_bridge.clock import Clock
-from ppg_bridge.identity import Identity, UsbDevice
+from ppg_bridge import SensorError, Sensors
+from ppg_bridge.ports import identity
+from ppg_bridge.ports.clock import Clock
+from ppg_bridge.ports.identity import Identity, UsbDevice
 
 CH340, FTDI = (0x1A86, 0x7523), (0x0403, 0x6001)
 

@@ -1,1 +1,1 @@
-"""After a recording: the archive, reports and the review app. They need the `review` extra."""
+"""The review app: a local server, and its Streamlit pages. It needs the `review` extra."""

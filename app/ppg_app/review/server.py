@@ -1,7 +1,6 @@
 """Serves the app to this machine alone."""
 
 import socket
-from collections.abc import Callable
 
 import streamlit
 import uvicorn
@@ -13,6 +12,9 @@ from starlette.websockets import WebSocketClose
 from streamlit.web import bootstrap
 
 import ppg_command
+from ppg_app.archive.store import open_archive
+from ppg_app.review.pages import home
+from ppg_app.review.pages.context import AppContext
 from ppg_sdk import SettingError
 
 LARGEST_UPLOAD_MB = 2000
@@ -38,9 +40,10 @@ _POLICY = (
 
 
 class OwnPagesOnly:
-    """Refuses another site's requests, be it by a script, a frame, or a name that it has pointed at
-    this machine. Streamlit's own check lets any local port in, and asks the internet for this
-    machine's address."""
+    """Refuses requests from other sites: by a script, a frame, or a name pointed at this machine.
+
+    Streamlit's own check lets any local port in, and asks the internet for this machine's address.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -69,7 +72,12 @@ def _is_own(headers: Headers) -> bool:
     )
 
 
-def serve(page: Callable[[], None], port: int) -> None:
+def serve(context: AppContext, port: int) -> None:
+    def page() -> None:
+        home.show(context)
+
+    with open_archive(context.archive_file):  # this refuses one that cannot be used
+        ppg_command.note(f"The archive is {context.archive_file}.")
     try:
         listener = socket.create_server((_ADDRESS, port))
     except OSError as error:

@@ -1,1 +1,1 @@
-"""The U-Net's inputs. Its training prepares them with this same code."""
+"""The U-Net as the app runs it, and its inputs, which training prepares with this same code."""

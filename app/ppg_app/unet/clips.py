@@ -15,11 +15,11 @@ HRV_FEATURES = 4
 _WINDOW = 60 * RATE_HZ
 _BEATS = 5
 _FEWEST_PEAKS = 3
-_FLAT = 1e-6  # of the level
+_FLAT = 1e-6  # a clip that varies by less than this share of its level holds no signal
 
 
 def peaks(samples: Floats) -> np.ndarray:
-    """Those that stand out by a share of the pulse's own height nearby."""
+    """The peaks that stand out by a fifth of the pulse's height nearby."""
     smooth = ndimage.gaussian_filter1d(samples, 0.02 * RATE_HZ, mode="nearest")
     height = ndimage.morphological_gradient(smooth, 2 * RATE_HZ, mode="nearest")
     return np.asarray(signal.find_peaks(smooth, prominence=0.2 * height, distance=RATE_HZ / 4)[0])
@@ -45,7 +45,7 @@ def resized_mask(mask: np.ndarray, length: int = LENGTH) -> np.ndarray:
 
 
 def cut(samples: Floats) -> Iterator[slice]:
-    """Each minute of an upright recording at RATE_HZ, in equal clips. Gaps and flat ones go."""
+    """Cuts each minute of an upright pulse at RATE_HZ into equal clips, less any flat or broken."""
     for start in range(0, len(samples), _WINDOW):
         window = samples[start : start + _WINDOW]
         known = window[np.isfinite(window)]

@@ -8,26 +8,31 @@ from ppg_bridge.decoders.sample import Sample, lost_frames
 
 class MarkedDecoder(ABC):
     frame: re.Pattern[bytes]
+    """Matches a whole frame of any kind."""
     frame_bytes: int
-    """Of a frame that holds a sample, which is the longest kind."""
+    """The length of a frame that holds a sample. No other kind may be longer."""
 
     def __init__(self) -> None:
         self._unread = b""
         self._skipped: int | None = None  # bytes since the last frame; None before the first
 
     @abstractmethod
-    def parse(self, frame: bytes) -> Sample | None: ...
+    def parse(self, frame: bytes) -> Sample | None:
+        """None for a frame that holds no sample."""
 
     def feed(self, data: bytes) -> list[Sample]:
-        data, samples, end = self._unread + data, [], 0
+        data = self._unread + data
+        samples: list[Sample] = []
+        end = 0
         for match in self.frame.finditer(data):
             if self._skipped is not None:
                 samples += lost_frames(self._skipped + match.start() - end, self.frame_bytes)
             self._skipped, end = 0, match.end()
             if sample := self.parse(match[0]):
                 samples.append(sample)
-        kept = max(end, len(data) - self.frame_bytes + 1)
+        # Keep only the bytes that could still be the start of a frame.
+        keep_from = max(end, len(data) - self.frame_bytes + 1)
         if self._skipped is not None:
-            self._skipped += kept - end
-        self._unread = data[kept:]
+            self._skipped += keep_from - end
+        self._unread = data[keep_from:]
         return samples

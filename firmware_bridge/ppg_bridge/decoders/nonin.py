@@ -1,39 +1,52 @@
 """Nonin's data formats 2 and 7: five bytes a frame, and 25 frames a packet.
 
-No byte marks a frame, and one random place in 512 passes the checksum. So after any damage, a
-frame counts only if the next one passes too.
+No byte marks the start of a frame, and random bytes pass for one once in 512 tries. So after any
+damage, a frame counts only if the next one passes too.
 """
 
+from dataclasses import replace
+
+from ppg_bridge.decoders.protocol import LineSettings, Protocol
 from ppg_bridge.decoders.sample import MISSING, Sample, device_sample, lost_frames
 
 _FRAME_BYTES = 5
 _PACKET_FRAMES = 25
-_FIRST_FRAME, _OFF = 0x01, 0x48  # status bits; off is a sensor alarm or a disconnected sensor
+_NUMBER_FRAMES = 3  # a packet's first frames carry the pulse rate's two halves, then the SpO2
+_MOST_OVERCOUNTED = 2  # stray bytes can be counted as this many frames that were never sent
+
+# The status byte:
+_ALWAYS_SET = 0x80
+_DISCONNECTED = 0x40
+_SENSOR_ALARM = 0x08
+_FIRST_FRAME = 0x01
 
 
 class NoninFormat7:
     def __init__(self) -> None:
         self._unread = b""
-        self._skipped = _FRAME_BYTES  # since the last frame
-        self._place: int | None = None  # in the packet; None until one has begun
-        self._extras = [0, 0, 0]  # of a packet's first frames: rate high, rate low, SpO2
-        self._numbers = 0, 0
+        self._skipped = _FRAME_BYTES  # bytes since the last frame; the start counts as damage
+        self._place: int | None = None  # of the last frame in its packet; None until one begins
+        self._number_bytes: list[int] = []
+        self._spo2_percent = self._pulse_rate_bpm = 0
 
     @staticmethod
     def unpack(frame: bytes) -> tuple[int, int]:
-        """The status, whose top bit is set in a true frame, and the wave."""
-        return frame[0], frame[1] << 8 | frame[2]
+        """The status byte and the wave."""
+        return frame[0], (frame[1] << 8) | frame[2]
 
     def _is_frame(self, frame: bytes) -> bool:
-        return sum(frame[:4]) & 0xFF == frame[4] and self.unpack(frame)[0] >= 0x80
+        return sum(frame[:4]) & 0xFF == frame[4] and bool(self.unpack(frame)[0] & _ALWAYS_SET)
 
     def feed(self, data: bytes) -> list[Sample]:
-        data, samples, at = self._unread + data, [], 0
+        data = self._unread + data
+        samples: list[Sample] = []
+        at = 0
         while len(data) - at >= _FRAME_BYTES * (2 if self._skipped else 1):
-            frame, after = data[at : at + 5], data[at + 5 : at + 10]
-            if self._is_frame(frame) and (not self._skipped or self._is_frame(after)):
+            end = at + _FRAME_BYTES
+            frame, following = data[at:end], data[end : end + _FRAME_BYTES]
+            if self._is_frame(frame) and (not self._skipped or self._is_frame(following)):
                 samples += self._accept(frame)
-                self._skipped, at = 0, at + _FRAME_BYTES
+                self._skipped, at = 0, end
             else:
                 self._skipped, at = self._skipped + 1, at + 1
         self._unread = data[at:]
@@ -45,40 +58,71 @@ class NoninFormat7:
         if self._place is not None:
             lost = lost_frames(self._skipped, _FRAME_BYTES)
             self._place += 1 + len(lost)
-            if status & _FIRST_FRAME:  # which shows frames that vanished whole
-                short = -self._place % _PACKET_FRAMES
-                lost += [MISSING] * (short if short < _PACKET_FRAMES - 2 or self._place < 3 else 0)
+            if status & _FIRST_FRAME:
+                lost += [MISSING] * _vanished_frames(self._place)
         if status & _FIRST_FRAME:
-            self._place, self._extras = 0, []
+            self._place, self._number_bytes = 0, []
         if self._place is None:
             return []
-        if self._place == len(self._extras) < 3:
-            self._extras.append(frame[3])
-            if self._place == 2:
-                high, low, spo2 = self._extras
-                self._numbers = spo2, (high & 3) << 7 | low & 0x7F
-        return [*lost, device_sample(wave, bool(status & _OFF), *self._numbers)]
+        if self._place < _NUMBER_FRAMES and self._place == len(self._number_bytes):
+            self._number_bytes.append(frame[3])
+            if len(self._number_bytes) == _NUMBER_FRAMES:
+                high, low, self._spo2_percent = self._number_bytes
+                self._pulse_rate_bpm = ((high & 0x03) << 7) | (low & 0x7F)
+        off = bool(status & (_DISCONNECTED | _SENSOR_ALARM))
+        return [*lost, device_sample(wave, off, self._spo2_percent, self._pulse_rate_bpm)]
 
 
 class NoninFormat2(NoninFormat7):
     @staticmethod
     def unpack(frame: bytes) -> tuple[int, int]:
-        return frame[1] if frame[0] == 1 else 0, frame[2]
+        """A frame starts with 1. Anything else gets a status that no true frame has."""
+        status = frame[1] if frame[0] == 1 else 0
+        return status, frame[2]
 
 
-def _status_and_extra(sample: Sample, index: int) -> tuple[int, int]:
-    rate, place = int(sample.pulse_rate_bpm or 511), index % _PACKET_FRAMES
-    extras = rate >> 7, rate & 0x7F, int(sample.spo2_percent or 127)
-    return 0x80 | 0x08 * sample.sensor_off | (place == 0), extras[place] if place < 3 else 0
+def _vanished_frames(counted: int) -> int:
+    """How many frames left no byte behind, if a packet ended after `counted` of them."""
+    if counted > _PACKET_FRAMES and counted % _PACKET_FRAMES <= _MOST_OVERCOUNTED:
+        return 0
+    return -counted % _PACKET_FRAMES
 
 
-def encode_2(sample: Sample, index: int) -> bytes:
-    status, extra = _status_and_extra(sample, index)
-    body = 1, status, int(sample.value), extra
+def _status_and_number(sample: Sample, index: int) -> tuple[int, int]:
+    place = index % _PACKET_FRAMES
+    status = _ALWAYS_SET
+    if sample.sensor_off:
+        status |= _SENSOR_ALARM
+    if place == 0:
+        status |= _FIRST_FRAME
+    rate = int(sample.pulse_rate_bpm or 511)
+    numbers = rate >> 7, rate & 0x7F, int(sample.spo2_percent or 127)
+    return status, numbers[place] if place < _NUMBER_FRAMES else 0
+
+
+def _with_checksum(*body: int) -> bytes:
     return bytes([*body, sum(body) & 0xFF])
 
 
-def encode_7(sample: Sample, index: int) -> bytes:
-    status, extra = _status_and_extra(sample, index)
-    body = status, *divmod(int(sample.value), 256), extra
-    return bytes([*body, sum(body) & 0xFF])
+def _encode_2(sample: Sample, index: int, rate_hz: float) -> bytes:
+    status, number = _status_and_number(sample, index)
+    return _with_checksum(1, status, int(sample.value), number)
+
+
+def _encode_7(sample: Sample, index: int, rate_hz: float) -> bytes:
+    status, number = _status_and_number(sample, index)
+    return _with_checksum(status, *divmod(int(sample.value), 256), number)
+
+
+FORMAT_2 = Protocol(
+    name="nonin-2",
+    decoder=NoninFormat2,
+    encode=_encode_2,
+    lines=(LineSettings(9600),),
+    value_range=(0, 254),
+    rate_hz=75,
+    has_checksum=True,
+)
+FORMAT_7 = replace(
+    FORMAT_2, name="nonin-7", decoder=NoninFormat7, encode=_encode_7, value_range=(0, 65_535)
+)

@@ -1,7 +1,11 @@
 """What every decoder puts out."""
 
 import math
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
+
+_FASTEST_PULSE_BPM = 321  # the highest that any of these devices reports
+_UNKNOWN_PULSE_BPM = 255  # a byte of all ones
+_MOST_LOST_FRAMES = 1000  # the host's clock measures a longer loss
 
 
 class Sample(NamedTuple):
@@ -13,28 +17,23 @@ class Sample(NamedTuple):
 
 
 MISSING = Sample(math.nan)
-"""Stands for a sample that was sent and did not arrive whole, so that time keeps its count."""
-
-
-class Decoder(Protocol):
-    """Does no I/O, buffers at most one frame, and gives the same however its input is cut."""
-
-    def feed(self, data: bytes) -> list[Sample]: ...
+"""Takes the place of a sample that did not arrive whole, so that later ones keep their times."""
 
 
 def device_sample(wave: float, off: bool, spo2_percent: float, pulse_rate_bpm: float) -> Sample:
     """Devices mark an unknown number with 0 or with one that is out of range."""
     if off:
         return Sample(wave, sensor_off=True)
+    has_spo2 = 0 < spo2_percent <= 100
+    has_pulse = 0 < pulse_rate_bpm <= _FASTEST_PULSE_BPM and pulse_rate_bpm != _UNKNOWN_PULSE_BPM
     return Sample(
         wave,
-        spo2_percent=spo2_percent if 0 < spo2_percent <= 100 else None,
-        pulse_rate_bpm=pulse_rate_bpm
-        if 0 < pulse_rate_bpm <= 321 and pulse_rate_bpm != 255
-        else None,
+        spo2_percent=spo2_percent if has_spo2 else None,
+        pulse_rate_bpm=pulse_rate_bpm if has_pulse else None,
     )
 
 
 def lost_frames(skipped_bytes: int, frame_bytes: int) -> list[Sample]:
-    """A lone stray byte cost no frame; a frame that lost half its bytes still counts."""
-    return [MISSING] * min((skipped_bytes + frame_bytes // 2 + 1) // frame_bytes, 1000)
+    """One stray byte is no lost frame, but the remaining half of a frame is."""
+    count = (skipped_bytes + frame_bytes // 2 + 1) // frame_bytes
+    return [MISSING] * min(count, _MOST_LOST_FRAMES)

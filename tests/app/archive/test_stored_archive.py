@@ -12,11 +12,11 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 
-from ppg_app.review import export
-from ppg_app.review.archive import open_archive
-from ppg_app.review.examination import Examination
-from ppg_app.review.records import Patient, Recording, StoredEpisode
-from ppg_app.review.report import Reporter
+from ppg_app.archive import export
+from ppg_app.archive.analysis import Analysis
+from ppg_app.archive.records import Patient, Recording, StoredEpisode
+from ppg_app.archive.store import open_archive
+from ppg_app.reports.report import Reporter
 from ppg_signals.files import Source
 
 PATIENT = Patient(
@@ -75,7 +75,7 @@ def test_it_takes_a_new_recording(stored):
     [old] = stored.recordings(PATIENT)
     samples = np.concatenate(list(stored.sample_pieces(old)))
     source = Source("ppg", 25, "as given", lambda: iter([(samples, 1.0)]))
-    new = stored.add_recording(PATIENT, Examination("again.csv", source))
+    new = stored.add_recording(PATIENT, Analysis("again.csv", source))
     assert stored.recordings(PATIENT) == [new, old]
     assert np.nanmedian(stored.vitals(new)["heart_rate_bpm"]) == pytest.approx(100, abs=5)
 

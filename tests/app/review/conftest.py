@@ -5,10 +5,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from ppg_app import demo
-from ppg_app.review import guidelines
-from ppg_app.review.archive import open_archive
-from ppg_app.review.examination import Examination
-from ppg_app.review.records import Patient
+from ppg_app.archive.analysis import Analysis
+from ppg_app.archive.records import Patient
+from ppg_app.archive.store import open_archive
+from ppg_app.reports import guidelines
 from ppg_signals.files import Source
 
 
@@ -26,7 +26,7 @@ def add(archive):
         patient = archive.save_patient(Patient(patient_id, name, f"About {name}", variables))
         pieces = demo.source().pieces if samples is None else lambda: iter([(samples, 1.0)])
         source = Source("ppg", rate_hz, "as given", pieces)
-        return patient, archive.add_recording(patient, Examination(file, source))
+        return patient, archive.add_recording(patient, Analysis(file, source))
 
     return run
 

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ppg_app.review import examination, export
-from ppg_app.review.archive import open_archive
-from ppg_app.review.database import ArchiveError
-from ppg_app.review.records import Patient
+from ppg_app.archive import analysis, export
+from ppg_app.archive.database import ArchiveError
+from ppg_app.archive.records import Patient
+from ppg_app.archive.store import open_archive
 from ppg_sdk import SettingError, Stream
 from ppg_signals.files import RecordingError, Source
 from ppg_signals.simulator import simulate
@@ -85,7 +85,7 @@ def test_a_patient_who_cannot_be_right_is_refused(archive, patient, cause):
 
 
 def test_a_recording_past_the_limit_leaves_nothing(archive, add, monkeypatch):
-    monkeypatch.setattr(examination, "LONGEST_DAYS", 100 / 86_400)
+    monkeypatch.setattr(analysis, "LONGEST_DAYS", 100 / 86_400)
     with pytest.raises(RecordingError, match="longer than"):
         add("1")
     assert archive.recordings(archive.patients()[0]) == []
@@ -95,21 +95,21 @@ def test_a_recording_far_past_the_limit_is_refused_after_a_few_hours_of_it():
     hour, read = simulate("sinus", 3600, 20), []
     source = Source("", 20, "", lambda: ((read.append(n) or hour, n / 999) for n in range(1, 1000)))
     with pytest.raises(RecordingError, match="longer than 15 days"):
-        list(examination.Examination("long", source).pieces())
+        list(analysis.Analysis("long", source).pieces())
     assert len(read) < 10
 
 
 WRITER = """
 import os, pathlib, sys
-from ppg_app.review.archive import open_archive
-from ppg_app.review.examination import Examination
+from ppg_app.archive.store import open_archive
+from ppg_app.archive.analysis import Analysis
 from ppg_signals.files import Source
 from ppg_signals.simulator import simulate
 pulse = simulate("sinus", 600, 100)
 source = Source("", 100, "", lambda: ((pulse, done) for done in range(99)))
 with open_archive(pathlib.Path(sys.argv[1])) as archive:
     kill = lambda done: done == 12 and os.kill(os.getpid(), 9)
-    archive.add_recording(archive.patients()[0], Examination("long", source), kill)
+    archive.add_recording(archive.patients()[0], Analysis("long", source), kill)
 """
 
 

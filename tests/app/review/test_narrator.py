@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from ppg_app.review import checking, similarity
-from ppg_app.review.evidence import Context, Evidence
-from ppg_app.review.narrator import Narrator
-from ppg_app.review.report import Reporter
+from ppg_app.reports import fact_check, similarity
+from ppg_app.reports.evidence import Context, Evidence
+from ppg_app.reports.narrator import Narrator
+from ppg_app.reports.report import Reporter
 from ppg_sdk import SettingError
 
 KEY = "sk-not-a-real-key"
@@ -50,7 +50,7 @@ GOOD = {
     ],
 )
 def test_the_check_rejects_what_the_evidence_lacks(heading, text, cause):
-    objection = checking.objection(GOOD | {heading: text}, EVIDENCE)
+    objection = fact_check.objection(GOOD | {heading: text}, EVIDENCE)
     assert objection is None if cause is None else cause in objection
 
 

@@ -4,12 +4,11 @@ from html import unescape
 import numpy as np
 import pytest
 
-from ppg_app.review import guidelines, similarity
-from ppg_app.review.evidence import HEADINGS, Context
-from ppg_app.review.report import Reporter
-from ppg_bridge.recording import Recorder
-from ppg_bridge.session import Event
-from ppg_bridge.settings import Settings
+from ppg_app.reports import guidelines, similarity
+from ppg_app.reports.evidence import HEADINGS, Context
+from ppg_app.reports.report import Reporter
+from ppg_bridge.recordings import Recorder
+from ppg_bridge.session import Event, Settings
 from ppg_sdk import SettingError
 from ppg_signals.simulator import simulate
 

@@ -1,1 +1,1 @@
-"""The review app, in Streamlit."""
+"""The pages of the review app."""

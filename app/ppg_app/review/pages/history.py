@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from ppg_app.review import wording
-from ppg_app.review.archive import Archive
-from ppg_app.review.pages.desk import Desk, go_to
-from ppg_app.review.records import Patient, Recording, StoredReport
+from ppg_app import wording
+from ppg_app.archive.records import Patient, Recording, StoredReport
+from ppg_app.archive.store import Archive
+from ppg_app.review.pages.context import AppContext, go_to
 
 
 def title(recording: Recording) -> str:
@@ -14,7 +14,8 @@ def title(recording: Recording) -> str:
 
 def summary(recording: Recording) -> str:
     length = wording.duration(recording.duration_s)
-    length += " of simulated signal" * (recording.origin == "simulated")
+    if recording.origin == "simulated":
+        length += " of simulated signal"
     if not recording.rhythms_s:
         return f"{length}, with no rhythm label."
     labelled = wording.share(sum(recording.rhythms_s.values()) / recording.duration_s)
@@ -27,7 +28,7 @@ def show_report(archive: Archive, report: StoredReport) -> None:
     st.iframe(html, height=900)
 
 
-def show(desk: Desk, archive: Archive, patient: Patient) -> None:
+def show(app: AppContext, archive: Archive, patient: Patient) -> None:
     if not (recordings := archive.recordings(patient)):
         st.info("This patient has no recording yet.")
     for recording in recordings:

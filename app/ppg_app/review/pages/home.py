@@ -3,11 +3,11 @@
 import streamlit as st
 
 from ppg_app import demo
-from ppg_app.review.archive import Archive, open_archive
-from ppg_app.review.examination import Examination
+from ppg_app.archive.analysis import Analysis
+from ppg_app.archive.records import Patient
+from ppg_app.archive.store import Archive, open_archive
 from ppg_app.review.pages import history, patient, recording, upload
-from ppg_app.review.pages.desk import Desk, errors_shown, go_to
-from ppg_app.review.records import Patient
+from ppg_app.review.pages.context import AppContext, errors_shown, go_to
 
 _PAGES = {
     "Recordings": recording.show,
@@ -18,7 +18,7 @@ _PAGES = {
 _EXAMPLE = Patient("Example", "a simulated patient", "", {})
 
 
-def _open_example(desk: Desk, archive: Archive) -> None:
+def _open_example(app: AppContext, archive: Archive) -> None:
     """It never lands in a real patient's record, even one with the same id."""
     everyone = archive.patients()
     example = next((each for each in everyone if each.name == _EXAMPLE.name), None)
@@ -28,14 +28,14 @@ def _open_example(desk: Desk, archive: Archive) -> None:
             patient_id += "*"
         example = archive.save_patient(_EXAMPLE._replace(patient_id=patient_id))
     if not archive.recordings(example):
-        archive.add_recording(example, Examination("Simulated", demo.source(), desk.model))
+        archive.add_recording(example, Analysis("Simulated", demo.source(), app.model))
     go_to(patient=example.key, page="Recordings")
 
 
-def show(desk: Desk) -> None:
+def show(app: AppContext) -> None:
     st.set_page_config("PPG review", layout="wide")
     st.session_state.update(st.session_state.pop("choices", {}))
-    with errors_shown(), open_archive(desk.archive_file) as archive:
+    with errors_shown(), open_archive(app.archive_file) as archive:
         everyone = {each.key: each for each in archive.patients()}
         names = {key: each.title for key, each in everyone.items()}
         with st.sidebar:
@@ -46,11 +46,11 @@ def show(desk: Desk) -> None:
             if st.button("Register a patient", width="stretch"):
                 go_to(patient=None)
             if st.button("Try the simulated example", width="stretch"):
-                _open_example(desk, archive)
+                _open_example(app, archive)
             st.caption("Assistive only. An ECG must confirm any rhythm.")
         if key is None:
             patient.register(archive)
             return
         st.text(names[key])
         page = st.radio("Page", _PAGES, key="page", horizontal=True, label_visibility="collapsed")
-        _PAGES[page](desk, archive, everyone[key])
+        _PAGES[page](app, archive, everyone[key])

@@ -4,10 +4,10 @@ from io import BytesIO
 
 import streamlit as st
 
-from ppg_app.review import export
-from ppg_app.review.archive import Archive, open_archive
-from ppg_app.review.pages.desk import Desk, errors_shown, go_to
-from ppg_app.review.records import LONGEST_NAME, LONGEST_NOTES, Patient
+from ppg_app.archive import export
+from ppg_app.archive.records import LONGEST_NAME, LONGEST_NOTES, Patient
+from ppg_app.archive.store import Archive, open_archive
+from ppg_app.review.pages.context import AppContext, errors_shown, go_to
 from ppg_app.unet.clinical import VARIABLES
 
 
@@ -28,7 +28,8 @@ def _form(patient: Patient, action: str) -> Patient | None:
             else:
                 shown = None if value is None else float(value)
                 value = column.number_input(variable.label, value=shown, step=1.0, format="%g")
-            known |= {} if value is None else {key: value}
+            if value is not None:
+                known[key] = value
         notes = st.text_area("Notes", patient.notes, max_chars=LONGEST_NOTES)
         submitted = st.form_submit_button(action, type="primary")
     return Patient(patient_id, name, notes, known, patient.key) if submitted else None
@@ -41,9 +42,9 @@ def register(archive: Archive) -> None:
             go_to(patient=archive.save_patient(entered).key, page="Add a recording")
 
 
-def show(desk: Desk, archive: Archive, patient: Patient) -> None:
+def show(app: AppContext, archive: Archive, patient: Patient) -> None:
     def zipped() -> bytes:
-        with open_archive(desk.archive_file) as own:  # this runs on another thread
+        with open_archive(app.archive_file) as own:  # this runs on another thread
             export.write(own, patient, file := BytesIO())
         return file.getvalue()
 

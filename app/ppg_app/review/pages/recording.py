@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from ppg_app.review import excerpt, figures, similarity, wording
-from ppg_app.review.archive import Archive, open_archive
-from ppg_app.review.evidence import Context
+from ppg_app import wording
+from ppg_app.archive.records import Patient, Recording, StoredEpisode
+from ppg_app.archive.store import Archive, open_archive
+from ppg_app.reports import excerpt, figures, similarity
+from ppg_app.reports.evidence import Context
 from ppg_app.review.pages import history
-from ppg_app.review.pages.desk import Desk, errors_shown, go_to
-from ppg_app.review.records import Patient, Recording, StoredEpisode
-from ppg_app.tables import clock
+from ppg_app.review.pages.context import AppContext, errors_shown, go_to
+from ppg_app.wording import clock
 
 _STEP_S = 20
 
@@ -56,47 +57,49 @@ def _scroller(recording: Recording, episode: StoredEpisode | None) -> int:
 
 
 def _report(
-    desk: Desk,
+    app: AppContext,
     archive: Archive,
     patient: Patient,
     recording: Recording,
     episode: StoredEpisode | None,
 ) -> None:
     st.subheader("Report")
-    reporter = desk.reporter
+    reporter = app.reporter
     with st.container(horizontal=True, vertical_alignment="center"):
         wanted = st.button("Make a report", type="primary")
-        one = episode is not None and st.checkbox("This episode alone")
-        bare = st.checkbox("Waveform only", help="No patient, similar patients or guidelines.")
+        one_episode = episode is not None and st.checkbox("This episode alone")
+        waveform_only = st.checkbox(
+            "Waveform only", help="No patient, similar patients or guidelines."
+        )
     if reporter.narrator:
         st.text(f"The evidence and plot go to {reporter.narrator.host}, with no name or id.")
     if wanted:
         with st.spinner("Writing the report"):
             context = None
-            if not bare:
+            if not waveform_only:
                 alike = similarity.neighbours(archive, patient, reporter.unet)
                 context = Context(patient, alike, reporter.notes)
-            made = reporter.make(archive, recording, episode if one else None, context)
+            made = reporter.make(archive, recording, episode if one_episode else None, context)
             saved = archive.add_report(recording, made.subject, made.html)
         history.show_report(archive, saved)
 
 
 @st.fragment
-def _closer_look(desk: Desk, patient: Patient, recording: Recording) -> None:
-    """Scrolling reruns this alone."""
-    with errors_shown(), open_archive(desk.archive_file) as archive:
+def _closer_look(app: AppContext, patient: Patient, recording: Recording) -> None:
+    """This is a fragment, so scrolling redraws only this part of the page."""
+    with errors_shown(), open_archive(app.archive_file) as archive:
         if recording not in archive.recordings(patient):  # another tab has deleted it
             go_to()
         episodes = archive.episodes(recording)
         st.subheader("Episodes")
         episode = _choose(recording, episodes)
         picture = st.empty()
-        shown = excerpt.read(archive, recording, _scroller(recording, episode), desk.reporter.unet)
+        shown = excerpt.read(archive, recording, _scroller(recording, episode), app.reporter.unet)
         picture.image(figures.waveform(shown, episodes), width="stretch")
-        _report(desk, archive, patient, recording, episode)
+        _report(app, archive, patient, recording, episode)
 
 
-def show(desk: Desk, archive: Archive, patient: Patient) -> None:
+def show(app: AppContext, archive: Archive, patient: Patient) -> None:
     recordings = {each.key: each for each in archive.recordings(patient)}
     if not recordings:
         st.info("This patient has no recording yet.")
@@ -109,4 +112,4 @@ def show(desk: Desk, archive: Archive, patient: Patient) -> None:
     st.text(history.summary(recording))
     overview = figures.overview(archive.vitals(recording), archive.episodes(recording))
     st.image(overview, width="stretch")
-    _closer_look(desk, patient, recording)
+    _closer_look(app, patient, recording)

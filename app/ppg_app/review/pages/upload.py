@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from ppg_app.review.archive import Archive
-from ppg_app.review.examination import LONGEST_DAYS, examine
-from ppg_app.review.pages.desk import Desk, go_to, show_error
-from ppg_app.review.records import Patient
+from ppg_app.archive.analysis import LONGEST_DAYS, analysis_of
+from ppg_app.archive.records import Patient
+from ppg_app.archive.store import Archive
+from ppg_app.review.pages.context import AppContext, go_to, show_error
 from ppg_sdk import PpgError
 from ppg_signals.files import RecordingError
 
@@ -19,7 +19,7 @@ _FIELDS = {r"--rate( HZ)?": "the Sample rate field", r"--column( NAME)?": "the C
 
 
 def _saved(uploads: Sequence[UploadedFile], folder: Path) -> Path:
-    """The file to open. A WFDB record has several, and its own header has the shortest name."""
+    """Saves them, and returns the one to open. Of a WFDB record's headers, that is the shortest."""
     files = [folder / PureWindowsPath(upload.name).name for upload in uploads]
     for file, upload in zip(files, uploads, strict=True):
         file.write_bytes(upload.getbuffer())
@@ -44,7 +44,7 @@ def _explained(error: Exception, folder: str) -> str:
     return f"cannot add the recording: {message}"
 
 
-def show(desk: Desk, archive: Archive, patient: Patient) -> None:
+def show(app: AppContext, archive: Archive, patient: Patient) -> None:
     st.caption(
         "Delimited text, EDF, .npy, .mat, .vital, a file from `ppg live --record`, or all the "
         f"files of a WFDB record. Up to {LONGEST_DAYS} days."
@@ -55,18 +55,20 @@ def show(desk: Desk, archive: Archive, patient: Patient) -> None:
     column = right.text_input("Column", placeholder="If it is not found")
     if not st.button("Analyse", type="primary", disabled=not uploads):
         return
-    bar, shown = st.progress(0, "Analysing"), [0]
+    bar = st.progress(0, "Analysing")
+    shown_percent = 0
 
     def on_progress(share_read: float) -> None:
-        if (percent := min(int(100 * share_read), 100)) > shown[0]:
+        nonlocal shown_percent
+        if (percent := min(int(100 * share_read), 100)) > shown_percent:
             bar.progress(percent, "Analysing. Leaving this page stops it.")
-            shown[0] = percent
+            shown_percent = percent
 
     with TemporaryDirectory() as folder:
         try:
             file = _saved(uploads, Path(folder))
-            examination = examine(file, column.strip() or None, rate_hz, desk.model)
-            added = archive.add_recording(patient, examination, on_progress)
+            analysis = analysis_of(file, column.strip() or None, rate_hz, app.model)
+            added = archive.add_recording(patient, analysis, on_progress)
         except (RecordingError, PpgError, OSError) as error:
             bar.empty()
             show_error(_explained(error, folder))

@@ -7,8 +7,8 @@ import onnx
 import pytest
 import torch
 
-from ppg_app.review.unet import UNet
 from ppg_app.unet import clinical, clips
+from ppg_app.unet.model import UNet
 from ppg_export.formats import unet as exporting
 from ppg_sdk import BundleError
 from ppg_signals.simulator import simulate

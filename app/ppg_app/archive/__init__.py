@@ -1,0 +1,1 @@
+"""Patients and their analysed recordings, in one SQLite file."""

@@ -1,0 +1,1 @@
+"""Printable reports on an archived recording. They need the `review` extra."""
