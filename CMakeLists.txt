@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
-project(ppg VERSION 0.1.0 LANGUAGES C)
+file(STRINGS sdk/core/include/ppg.h version_line REGEX "define PPG_VERSION")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(ppg VERSION ${version} LANGUAGES C)
 
 option(PPG_CHECKED "Treat warnings as errors and build with ASan and UBSan" OFF)
 
@@ -56,7 +58,7 @@ elseif(PROJECT_IS_TOP_LEVEL)
   include(GNUInstallDirs)
   include(CMakePackageConfigHelpers)
   set(package ${CMAKE_INSTALL_LIBDIR}/cmake/ppg)
-  write_basic_package_version_file(ppgConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+  write_basic_package_version_file(ppgConfigVersion.cmake COMPATIBILITY SameMajorVersion)
   install(TARGETS ppg EXPORT ppg)
   install(EXPORT ppg NAMESPACE ppg:: FILE ppgConfig.cmake DESTINATION ${package})
   install(FILES ${PROJECT_BINARY_DIR}/ppgConfigVersion.cmake DESTINATION ${package})

@@ -10,6 +10,7 @@
 int main(int argc, char **argv)
 {
     static double memory[PPG_CORE_BYTES / sizeof(double)];
+    static ppg_lock lock;
     static ppg_summary summary;
     ppg_core *core = ppg_init(memory, sizeof memory, argc == 2 ? atof(argv[1]) : 0);
     if (!core) {
@@ -17,20 +18,15 @@ int main(int argc, char **argv)
         return 2;
     }
 
-    bool locked = false;
-    uint64_t seconds = 0;
+    unsigned long seconds = 0;
     for (double sample; scanf("%lf", &sample) == 1;) {
         ppg_push(core, &sample, 1);
         if (ppg_seconds(core) == seconds) continue;
-        seconds = ppg_seconds(core);
-
-        ppg_second second;
-        if (!locked) ppg_acquire(core, PPG_AUTO);
-        while (ppg_step(core, &second)) {} /* eight seconds after ppg_acquire, and then one */
-        ppg_summarize(core, UINT32_MAX, &summary);
-        locked = ppg_plainly_a_pulse(&summary);
-        if (locked) printf("%lu s: %.1f bpm\n", (unsigned long)seconds, summary.pulse_rate_bpm);
-        else printf("%lu s: no pulse yet\n", (unsigned long)seconds);
+        seconds++;
+        if (ppg_follow(core, &lock, &summary))
+            printf("%lu s: %.1f bpm\n", seconds, summary.pulse_rate_bpm);
+        else
+            printf("%lu s: no pulse yet\n", seconds);
     }
     return 0;
 }

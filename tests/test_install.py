@@ -3,9 +3,11 @@
 import shutil
 import subprocess
 import sys
+import tomllib
 import venv
 
 import pytest
+from packaging.requirements import Requirement
 
 
 @pytest.fixture(scope="module")
@@ -40,9 +42,42 @@ def install(command, tmp_path):
     return pip
 
 
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_a_clean_install_runs_the_demo(command, repository, wheel, install, tmp_path, route):
-    programs = install("install", wheel if route == "wheel" else f"git+file://{repository}")
+def requirements(root, extra=None, **platform):
+    """What pyproject.toml asks for on this machine, or on another platform."""
+    project = tomllib.loads((root / "pyproject.toml").read_text())["project"]
+    lines = project["optional-dependencies"][extra] if extra else project["dependencies"]
+    return [r for r in map(Requirement, lines) if not r.marker or r.marker.evaluate(platform)]
+
+
+@pytest.mark.parametrize(("python", "capped"), [("3.11", True), ("3.13", False)])
+def test_32_bit_arm_holds_numpy_back_only_for_tflite_runtime(root, python, capped):
+    needed = requirements(root, platform_machine="armv7l", python_version=python)
+    assert ("tflite-runtime" in [each.name for each in needed]) == capped
+    assert any("2.1" not in each.specifier for each in needed if each.name == "numpy") == capped
+
+
+@pytest.mark.parametrize(("machine", "packages"), [("x86_64", []), ("arm64", ["ai-edge-litert"])])
+def test_a_mac_is_asked_for_litert_only_where_it_has_a_wheel(root, machine, packages):
+    needed = requirements(root, "tflite", sys_platform="darwin", platform_machine=machine)
+    assert [each.name for each in needed] == packages
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="the lowest numpy has no newer wheel")
+def test_the_lowest_declared_versions_run_the_demo_and_an_old_bundle(
+    command, root, wheel, install, tmp_path
+):
+    lowest = [f"{each.name}{each.specifier}".replace(">=", "==") for each in requirements(root)]
+    programs = install("install", "--no-compile", wheel, *lowest)
+    assert " af " in command(programs / "ppg", "demo", cwd=tmp_path).stdout
+    stored = root / "tests" / "stored"
+    arguments = stored / "bundle-1-samples.txt", "--rate", 25, "--model", stored / "bundle-1"
+    assert "Heart rate" in command(programs / "ppg", "analyze", *arguments).stdout
+
+
+def test_a_clean_install_from_git_runs_the_demo_and_names_each_extra(
+    command, repository, install, tmp_path
+):
+    programs = install("install", f"git+file://{repository}")
     installed = " ".join(each.name for each in tmp_path.glob("env/lib/*/site-packages/*"))
     assert "onnxruntime" in installed
     assert "torch" not in installed
@@ -58,7 +93,9 @@ def test_a_clean_install_runs_the_demo(command, repository, wheel, install, tmp_
         ("review", ["ppg", "report", "record.csv", "--out", "page.html"]),
     ):
         done = command(programs / arguments[0], *arguments[1:], cwd=tmp_path, status=2)
-        assert f"'.[{extra}]'" in done.stderr
+        assert f"{programs / 'python'} -m pip install 'ppg-sdk[{extra}]'" in done.stderr
+    install("install", "--no-compile", "ppg-sdk[plot]")  # as the hint says, with no clone at hand
+    command(programs / "ppg", "demo", "--plot", "out.png", cwd=tmp_path)
 
 
 @pytest.mark.parametrize(

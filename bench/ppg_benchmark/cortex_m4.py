@@ -55,17 +55,17 @@ def _emulate(image: Path, counts: Floats) -> tuple[bytes, list[_Second]]:
     return frames, seconds
 
 
-def _on_the_host(counts: Floats, seconds: list[_Second]) -> tuple[list[float], Floats]:
-    """The beats and the waveform, acquiring and believing when the firmware did."""
-    core, beats_s = frontend.Core(RATE_HZ), []
+def _on_the_host(counts: Floats) -> tuple[list[float], Floats]:
+    """The beats and the waveform, from the same lock in this machine's build of the core."""
+    core, lock, beats_s = frontend.Core(RATE_HZ), frontend.Lock(0), []
+    seconds = counts.reshape(-1, RATE_HZ)
     waves = np.zeros((len(seconds), frontend.RATE_HZ), np.float32)
-    for samples, second, wave in zip(counts.reshape(-1, RATE_HZ), seconds, waves, strict=True):
+    for samples, wave in zip(seconds, waves, strict=True):
         core.push(samples, 0)
-        if second["acquiring"]:
-            core.acquire(0)
-        while core.step():
+        if core.follow(lock):
+            beats_s += lock.beat_times_s
+        if lock.analysed:
             core.waveform(wave)
-        beats_s += core.beat_times_s if second["pulse_bpm"] else []
     return beats_s, _WAVE_GAIN * waves.ravel().astype(float)
 
 
@@ -76,7 +76,7 @@ def measure(target: str, workload: Workload, scratch: Path, quick: bool) -> Resu
     image = _build(scratch / "build")
     frames, (*seconds, end) = _emulate(image, counts)
 
-    beats_s, wave = _on_the_host(counts, seconds)
+    beats_s, wave = _on_the_host(counts)
     sent = [sample.value for sample in Framed().feed(frames)]
     if len(sent) != len(wave) or not np.allclose(sent, wave, 0.01, 0.01 * _WAVE_GAIN):
         raise PpgError("the firmware's frames do not hold the waveform that this machine finds")

@@ -8,6 +8,7 @@ from ppg_sdk.errors import (
     SampleError,
     SettingError,
 )
+from ppg_sdk.frontend import VERSION as __version__
 from ppg_sdk.reading import BloodPressure, Ending, Episode, Reading, Status
 from ppg_sdk.stream import Stream, analyze, find_pulse
 
@@ -24,6 +25,7 @@ __all__ = [
     "SettingError",
     "Status",
     "Stream",
+    "__version__",
     "analyze",
     "find_pulse",
 ]

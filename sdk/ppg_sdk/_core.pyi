@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+VERSION: str
 FRONT_END_VERSION: int
 MIN_RATE_HZ: int
 MAX_RATE_HZ: int
@@ -18,6 +19,17 @@ MIN_BREATH_BPM: int
 BREATH_BINS: int
 BREATH_CHANNELS: int
 
+class Lock:
+    """A sign is 1 for an upright pulse, -1 for an inverted one, and 0 for one that is not known."""
+
+    def __init__(self, known_sign: int, /) -> None: ...
+
+    sign: int
+    analysed: bool
+    pulse_seen: bool
+    quality: float
+    beat_times_s: list[float]
+
 class Core:
     def __init__(self, rate_hz: float, /) -> None: ...
     def push(self, samples: NDArray[np.float64], start: int, /) -> int:
@@ -26,22 +38,25 @@ class Core:
     def push_one(self, sample: float, /) -> bool:
         """Take one sample; return whether it ended a second."""
 
-    def acquire(self, sign: int, /) -> int: ...
+    def follow(self, lock: Lock, /) -> bool: ...
+    def acquire(self, sign: int, /) -> None: ...
     def step(self) -> bool: ...
     def summarize(self, usable: int, /) -> None: ...
     def waveform(self, into: NDArray[np.float32], /) -> int: ...
     def network_inputs(self) -> tuple[bytes, bytes, bytes]:
-        """Copies of `frames`, `cues` and `breathing`."""
+        """Copies of `frames`, `features` and `breathing`."""
 
     seconds: int
     had_gap: bool
+    sign: int
+    """The polarity that `acquire` last chose, or 0 if it found a flat signal."""
 
     # Written by `step`. The arrays here and below are views that later calls overwrite.
     frames: NDArray[np.float32]
     beat_times_s: list[float]
     step_has_gap: bool
 
-    # Written by `summarize`.
+    # Written by `summarize` and `follow`.
     features: NDArray[np.float32]
     shape: NDArray[np.float32]
     breathing: NDArray[np.float32]

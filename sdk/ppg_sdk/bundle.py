@@ -13,7 +13,7 @@ from pathlib import Path
 from ppg_sdk import frontend, runtimes
 from ppg_sdk.errors import BundleError
 from ppg_sdk.manifest import FORMAT_VERSION, FRONT_END, Manifest, parse
-from ppg_sdk.network import JUDGEMENTS, PRESSURES, Shared
+from ppg_sdk.network import PRESSURES, QUALITY_OUTPUTS, Shared
 
 SHIPPED = Path(__file__).parent / "model"
 MANIFEST_FILE = "manifest.json"
@@ -101,7 +101,7 @@ def _expected_shapes(manifest: Manifest) -> dict[str, tuple[int, ...]]:
         "pooling": (1, 1, 2, frontend.WINDOW_S),
         "cues": (1, frontend.FEATURES),
         "spectra": (1, 1, frontend.BREATH_BINS, frontend.BREATH_CHANNELS),
-        "judgements": (1, len(JUDGEMENTS)),
+        "judgements": (1, len(QUALITY_OUTPUTS)),
         "estimates": (1, len(PRESSURES) + len(manifest.classes)),
         "breathing": (1, frontend.BREATH_BINS),
     }

@@ -5,7 +5,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from ppg_sdk.decisions.pressure import CUFF_LAPSES_S, Cuff, checked_cuff
+from ppg_sdk.decisions.pressure import Cuff, checked_cuff
+from ppg_sdk.decisions.thresholds import CUFF_LAPSES_S
 from ppg_sdk.errors import CalibrationError
 from ppg_sdk.manifest import parse
 

@@ -1,5 +1,7 @@
 """Everything the SDK raises on purpose. After any of these, a stream is as it was before."""
 
+import shlex
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -34,7 +36,9 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
+        # The interpreter is named, so that pip finds this very install and only adds the extra.
+        python = shlex.quote(sys.executable or "python")
         raise MissingDependencyError(
             f"{purpose} needs {error.name}, from the '{extra}' extra: "
-            f"run pip install '.[{extra}]' in the ppg-sdk folder"
+            f"run {python} -m pip install 'ppg-sdk[{extra}]'"
         ) from error

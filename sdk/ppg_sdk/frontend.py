@@ -1,8 +1,12 @@
 """The C front end in Python. Training and benchmarks reach it here, as `Stream` does."""
 
+import inspect
+from collections.abc import Iterator
 from pathlib import Path
 
-from ppg_sdk import _core
+import numpy as np
+from numpy.typing import NDArray
+
 from ppg_sdk._core import (
     ACQUIRE_S,
     BREATH_BINS,
@@ -17,8 +21,10 @@ from ppg_sdk._core import (
     RATE_HZ,
     RATE_WINDOW_S,
     SHAPE_FEATURES,
+    VERSION,
     WINDOW_S,
     Core,
+    Lock,
 )
 
 __all__ = [
@@ -36,9 +42,39 @@ __all__ = [
     "RATE_HZ",
     "RATE_WINDOW_S",
     "SHAPE_FEATURES",
+    "VERSION",
     "WINDOW_S",
     "Core",
+    "Lock",
+    "analyse_recording",
+    "replay",
 ]
 
-C_SOURCES = Path(_core.__file__).parent / "c"
+C_SOURCES = Path(inspect.getfile(Core)).parent / "c"
 """An install carries the core's sources, to build them for other processors."""
+
+
+def replay(core: Core, known_sign: int) -> Iterator[int]:
+    """Decide scale and polarity from the last ACQUIRE_S seconds, and analyse each of them again.
+
+    After each, this yields the time at which that second ends. A flat signal yields nothing.
+    `known_sign` is 1 for an upright pulse, -1 for an inverted one, and 0 to let the core decide.
+    """
+    core.acquire(known_sign)
+    time_s = core.seconds - ACQUIRE_S
+    while core.step():
+        time_s += 1
+        yield time_s
+
+
+def analyse_recording(
+    core: Core, samples: NDArray[np.float64], duration_s: int, known_sign: int = 0
+) -> Iterator[int]:
+    """Analyse every second of a recording in a new core, acquiring once. It yields as `replay`."""
+    position = 0
+    for _ in range(duration_s):
+        position = core.push(samples, position)
+        if core.seconds == ACQUIRE_S:
+            yield from replay(core, known_sign)
+        elif core.step():
+            yield core.seconds

@@ -35,9 +35,9 @@ class RhythmClass:
 @dataclass(frozen=True)
 class Thresholds:
     usable: float
-    """The judge's probability at which a second counts."""
+    """The network's quality at which a second counts."""
     lock: float
-    """Its mean over a replayed stretch at which a pulse is taken as found."""
+    """The mean quality of a replay at which the tracker locks on its pulse."""
     lost_beats: float
     """A second's expected count of beats with no pulse is taken as 0 up to this."""
     lone_lost_beat: float

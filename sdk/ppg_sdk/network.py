@@ -13,8 +13,9 @@ Tensor = NDArray[np.float32]
 
 INPUTS = ("frames", "pooling", "cues", "spectra")
 OUTPUTS = ("judgements", "estimates", "breathing")
-JUDGEMENTS = ("pulse", "usable", "lost_beats")
-"""Two logits, and the logarithm of how many heartbeats sent no pulse before this second's."""
+"""The graph's tensors, named as bundles store them. `cues` takes the core's features."""
+QUALITY_OUTPUTS = ("pulse", "usable", "lost_beats")
+"""The `judgements` tensor: two logits, and the log count of heartbeats that sent no pulse."""
 PRESSURES = ("systolic", "diastolic")
 """These lead the `estimates` output, and the rhythm logits follow."""
 PRESSURE_UNIT_MMHG = 20.0
@@ -25,7 +26,8 @@ FULL_WINDOW = (1 << frontend.WINDOW_S) - 1
 @lru_cache(maxsize=256)
 def pooling_weights(usable: int) -> Tensor:
     """Means over the usable seconds of the last 30 and the last 10. Bit 0 is the newest."""
-    weights = np.tile(usable >> np.arange(frontend.WINDOW_S)[::-1] & 1, (2, 1)).astype(np.float32)
+    oldest_first = [usable >> age_s & 1 for age_s in reversed(range(frontend.WINDOW_S))]
+    weights = np.array([oldest_first, oldest_first], np.float32)
     weights[1, : -frontend.RATE_WINDOW_S] = 0
     weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1)
     return weights
@@ -41,11 +43,11 @@ def _bytes(array: np.ndarray) -> memoryview:
     return array.data.cast("B")
 
 
-def _zeros(state: np.ndarray) -> bytes:
-    """Whole numbers hold a ReLU6's output, so their lowest stands for 0."""
-    return np.full_like(
-        state, 0 if state.dtype.kind == "f" else np.iinfo(state.dtype).min
-    ).tobytes()
+def _zeros_like(state: np.ndarray) -> np.ndarray:
+    if state.dtype.kind == "f":
+        return np.zeros_like(state)
+    # Whole numbers hold a ReLU6's output, so their lowest value stands for 0.
+    return np.full_like(state, np.iinfo(state.dtype).min)
 
 
 class Shared:
@@ -61,40 +63,41 @@ class Shared:
         self.next_pasts = [
             _bytes(ports[name.replace("past", "present")])[-ports[name].nbytes :] for name in pasts
         ]
-        self.rest = [_zeros(ports[name]) for name in pasts]
+        self.zero_states = [_zeros_like(ports[name]) for name in pasts]
 
 
 class Network:
     """Runs on what `core` last wrote. Each `step` replaces the three outputs."""
 
-    judgements: list[float]
+    quality_outputs: list[float]
     breathing: Tensor
 
     def __init__(self, shared: Shared, core: frontend.Core) -> None:
         self._shared, self._core = shared, core
         self.estimates: list[float] = []
-        self.restart()
+        states = [zeros.copy() for zeros in shared.zero_states]
+        self._states = [_bytes(state) for state in states]
+        self._rows = states[-1][0, 0]  # one for each earlier second of the window, oldest first
 
     def restart(self) -> None:
-        self._states = self._shared.rest.copy()
+        for state, zeros in zip(self._states, self._shared.zero_states, strict=True):
+            state[:] = _bytes(zeros)
 
     def step(self, usable: int) -> None:
         shared, states = self._shared, self._states
-        frames, pooling, cues, spectra = shared.inputs
-        judgements, estimates, breathing = shared.outputs
+        frames, pooling, features, spectra = shared.inputs
+        quality, estimates, breathing = shared.outputs
         with shared.turn:
-            frames[:], cues[:], spectra[:] = self._core.network_inputs()
+            frames[:], features[:], spectra[:] = self._core.network_inputs()
             pooling[:] = _pooling_bytes(usable)
-            for place, past in enumerate(shared.pasts):
-                past[:] = states[place]
+            for place, state in enumerate(states):
+                shared.pasts[place][:] = state
             shared.run()
-            states[:] = map(memoryview.tobytes, shared.next_pasts)
-            self.judgements, self.estimates = judgements.tolist(), estimates.tolist()
+            for place, state in enumerate(states):
+                state[:] = shared.next_pasts[place]
+            self.quality_outputs, self.estimates = quality.tolist(), estimates.tolist()
             self.breathing = breathing.copy()
 
     def discard(self, age_s: int) -> None:
         """Keep one second out of later estimates. The newest has age 0."""
-        rows, rest = self._states[-1], self._shared.rest[-1]
-        size = len(rows) // (frontend.WINDOW_S - 1)
-        end = len(rows) - age_s * size
-        self._states[-1] = rows[: end - size] + rest[:size] + rows[end:]
+        self._rows[-1 - age_s] = self._shared.zero_states[-1][0, 0, 0]

@@ -9,8 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from ppg_sdk import bundle, calibration, frontend
 from ppg_sdk.arguments import as_samples, number_between, one_of
 from ppg_sdk.decisions.episodes import Episodes
-from ppg_sdk.decisions.quality import CueJudge, NetworkJudge
-from ppg_sdk.decisions.tracking import Tracker
+from ppg_sdk.decisions.tracking import Tracking
 from ppg_sdk.decisions.vitals import NO_VITALS, CoreVitals, NetworkVitals
 from ppg_sdk.errors import CalibrationError, SettingError
 from ppg_sdk.network import Network
@@ -53,7 +52,7 @@ class Stream:
         self._hop_s = int(number_between("hop_s", hop_s, 1, _LONGEST_HOP_S))
         if self._hop_s != hop_s:
             raise SettingError(f"hop_s must be a whole number of seconds, not {hop_s}")
-        self._sign = _SIGNS[one_of("polarity", polarity, *_SIGNS)]
+        self._known_sign = _SIGNS[one_of("polarity", polarity, *_SIGNS)]
         one_of("runtime", runtime, "auto", "onnx", "tflite", "none")
         if not isinstance(model, str | os.PathLike | None):
             raise SettingError(f"model must be the path of a bundle's folder, not {model!r}")
@@ -69,18 +68,17 @@ class Stream:
         self._core = core = frontend.Core(self._rate_hz)
         self._measurer: CoreVitals | NetworkVitals
         if self._model is None:
-            self._tracker = Tracker(core, CueJudge(core), self._sign)
-            self._measurer = CoreVitals(core)
+            self._measurer = CoreVitals(core, self._known_sign)
         else:
-            network, manifest = Network(self._model.network, core), self._model.manifest
-            judge = NetworkJudge(network, manifest.thresholds)
-            self._tracker = Tracker(core, judge, self._sign)
-            self._measurer = NetworkVitals(core, network, judge, manifest)
+            network = Network(self._model.network, core)
+            self._measurer = NetworkVitals(core, self._known_sign, network, self._model.manifest)
+        self._tracker = self._measurer.tracker
         self._vitals = NO_VITALS
+        self._beat_times_s: list[float] = []
         self._episodes = Episodes()
         self._reported_s = 0
         self._sensor_off = False
-        self._owed_samples = 0.0
+        self._unskipped_samples = 0.0  # the fraction that `skip` carries from call to call
 
     @property
     def sample_rate_hz(self) -> float:
@@ -104,8 +102,10 @@ class Stream:
     @property
     def polarity(self) -> Literal["upright", "inverted"] | None:
         """The polarity in use; None while "auto" has no pulse to tell it from."""
-        sign = self._sign or self._tracker.sign
-        return "upright" if sign > 0 else "inverted" if sign < 0 else None
+        sign = self._known_sign or self._tracker.sign
+        if sign == 0:
+            return None
+        return "upright" if sign > 0 else "inverted"
 
     @property
     def waveform(self) -> NDArray[np.float32]:
@@ -114,7 +114,8 @@ class Stream:
         It ends at the last whole second, and is empty while there is nothing to filter.
         """
         samples = np.empty(10 * frontend.RATE_HZ, np.float32)
-        return samples[: self._core.waveform(samples) if self._tracker.analysed else 0]
+        count = self._core.waveform(samples) if self._tracker.finding.analysed else 0
+        return samples[:count]
 
     def push(self, samples: ArrayLike) -> list[Reading]:
         """Take a number or a run of numbers, and return the readings that fall due.
@@ -135,9 +136,9 @@ class Stream:
         """Let time pass with no samples, and return the readings that fall due."""
         duration_s = number_between("duration_s", duration_s, 0, _LONGEST_SKIP_S)
         sensor_off = one_of("reason", reason, "gap", "sensor_off") == "sensor_off"
-        self._owed_samples += duration_s * self._rate_hz
-        count = max(round(self._owed_samples), 0)
-        self._owed_samples -= count
+        self._unskipped_samples += duration_s * self._rate_hz
+        count = max(round(self._unskipped_samples), 0)
+        self._unskipped_samples -= count
         readings: list[Reading] = []
         for done in range(0, count, len(_MISSING)):
             self._feed(_MISSING[: count - done], readings, sensor_off)
@@ -151,26 +152,26 @@ class Stream:
 
     def calibrate_blood_pressure(self, systolic_mmhg: float, diastolic_mmhg: float) -> None:
         """Anchor blood pressure to a cuff reading taken now, for the next 30 minutes."""
-        self._with_pressure.pressure.calibrate(systolic_mmhg, diastolic_mmhg, self._core.seconds)
+        self._network_vitals.pressure.calibrate(systolic_mmhg, diastolic_mmhg, self._core.seconds)
 
     def save_calibration(self, subject_id: str) -> str:
         """The cuff readings in force, as JSON text that is dated by the wall clock."""
-        cuffs = self._with_pressure.pressure.cuffs
+        cuffs = self._network_vitals.pressure.cuffs
         return calibration.dumps(cuffs, self._core.seconds, subject_id, str(self.bundle_id))
 
     def restore_calibration(self, saved: str, subject_id: str) -> None:
         """Take up saved readings, unless they lapsed or are another subject's or bundle's."""
-        self._with_pressure.pressure.take(
+        self._network_vitals.pressure.take(
             calibration.loads(saved, self._core.seconds, subject_id, str(self.bundle_id))
         )
 
     @property
     def pressure_inputs(self) -> list[float]:
         """What the newest blood pressure was made from, for fitting a bundle."""
-        return self._with_pressure.pressure_inputs
+        return self._network_vitals.pressure_inputs
 
     @property
-    def _with_pressure(self) -> NetworkVitals:
+    def _network_vitals(self) -> NetworkVitals:
         if not isinstance(self._measurer, NetworkVitals):
             raise CalibrationError('runtime="none" gives no blood pressure to calibrate')
         return self._measurer
@@ -190,20 +191,22 @@ class Stream:
         tracker, measurer, now_s = self._tracker, self._measurer, self._core.seconds
         tracker.advance(self._sensor_off)
         self._sensor_off = False
-        self._vitals = measurer.measure(tracker)
-        lost = not tracker.sign or tracker.status is Status.NO_PULSE
-        self._episodes.note(now_s, self._vitals.rhythm, measurer.abnormal, lost)
+        if tracker.status is Status.OK:
+            self._beat_times_s += tracker.release_beats()
+        self._vitals = measurer.measure()
+        signal_lost = tracker.state is not Tracking.LOCKED or tracker.status is Status.NO_PULSE
+        self._episodes.note(now_s, self._vitals.rhythm, measurer.rhythm_is_abnormal, signal_lost)
         if now_s % self._hop_s == 0:
             readings.append(self._report())
 
     def _report(self) -> Reading:
-        tracker = self._tracker
         self._reported_s = self._core.seconds
+        beat_times_s, self._beat_times_s = self._beat_times_s, []
         return Reading(
             float(self._reported_s),
-            tracker.status,
-            tracker.quality,
-            tracker.beats.take(),
+            self._tracker.status,
+            self._tracker.quality,
+            tuple(beat_times_s),
             *self._vitals,
             self._episodes.take(),
         )

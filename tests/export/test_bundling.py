@@ -30,17 +30,12 @@ def streamed(folder, runtime):
     """The exported network, driven as a stream drives it, with two seconds discarded."""
     core = frontend.Core(100)
     network = Network(bundle.load(folder, runtime).network, core)
-    position = steps = 0
-    while position < len(SAMPLES):
-        position = core.push(SAMPLES, position)
-        if core.seconds == frontend.ACQUIRE_S:
-            core.acquire(0)
-        while core.step():
-            core.summarize(USABLE)
-            network.step(USABLE)
-            if (steps := steps + 1) in (31, 32):
-                network.discard(0)
-    return np.r_[network.judgements, network.estimates, network.breathing]
+    for time_s in frontend.analyse_recording(core, SAMPLES, len(SAMPLES) // 100):
+        core.summarize(USABLE)
+        network.step(USABLE)
+        if time_s in (31, 32):
+            network.discard(0)
+    return np.r_[network.quality_outputs, network.estimates, network.breathing]
 
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("float", 1e-4), ("int8", 0.1)])

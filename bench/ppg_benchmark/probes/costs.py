@@ -44,9 +44,7 @@ def stages(
     network = Network(model.network, core)
     for done, second in enumerate(seconds):
         if done == frontend.ACQUIRE_S:
-            core.acquire(0)
-            while core.step():
-                pass
+            list(frontend.replay(core, 0))
         start = clock()
         core.push(second, 0)
         resampled = clock()

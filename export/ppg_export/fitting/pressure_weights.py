@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ppg_sdk import Stream, frontend
-from ppg_sdk.decisions.pressure import LARGEST_DEPARTURE_MMHG, MOST_CUFFS, drift, widening
+from ppg_sdk.decisions.pressure import drift, widening
+from ppg_sdk.decisions.thresholds import LARGEST_DEPARTURE_MMHG, MOST_CUFFS
 from ppg_sdk.manifest import PressureFit
 from ppg_sdk.network import PRESSURE_UNIT_MMHG
 from ppg_signals.arrays import Floats

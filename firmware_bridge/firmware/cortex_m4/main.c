@@ -10,12 +10,12 @@
 #define SAMPLE_RATE_HZ 125
 #endif
 
-enum { END_OF_INPUT = 4, FRAME_SAMPLES = 25, LOST_AFTER_S = 5 };
+enum { END_OF_INPUT = 4, FRAME_SAMPLES = 25 };
 #define WAVE_GAIN 10000.0f /* the core's waveform is about 1 high */
 
 static double memory[PPG_CORE_BYTES / sizeof(double)];
-static ppg_second second; /* this and the summary can serve any number of streams */
-static ppg_summary summary;
+static ppg_lock lock;
+static ppg_summary summary; /* one can serve any number of streams */
 
 static void log_text(const char *text) { board_write(BOARD_LOG, text, strlen(text)); }
 
@@ -45,10 +45,10 @@ static bool read_sample(double *sample)
 }
 
 /* The newest second of the filtered pulse, or a flat line while the core has none. */
-static void send_waveform(const ppg_core *core, bool analysed)
+static void send_waveform(const ppg_core *core)
 {
     float wave[PPG_RATE_HZ] = {0};
-    if (analysed) ppg_waveform(core, wave, PPG_RATE_HZ);
+    if (lock.analysed) ppg_waveform(core, wave, PPG_RATE_HZ);
     for (unsigned first = 0; first < PPG_RATE_HZ; first += FRAME_SAMPLES) {
         int32_t samples[FRAME_SAMPLES];
         uint8_t frame[PPG_FRAME_BYTES(FRAME_SAMPLES)];
@@ -63,21 +63,17 @@ static void send_waveform(const ppg_core *core, bool analysed)
 /* Returns the ticks that the core took. */
 static uint32_t analyse(ppg_core *core)
 {
-    static int doubted_s = LOST_AFTER_S;
-    bool analysed = false;
-    if (doubted_s >= LOST_AFTER_S) log_value("acquiring", ppg_seconds(core));
+    if (lock.polarity == PPG_AUTO) log_value("acquiring", ppg_seconds(core));
     const uint32_t start = board_ticks();
-    if (doubted_s >= LOST_AFTER_S) ppg_acquire(core, PPG_AUTO);
-    while (ppg_step(core, &second)) analysed = true;
-    ppg_summarize(core, UINT32_MAX, &summary);
+    const bool believed = ppg_follow(core, &lock, &summary);
     const uint32_t ticks = board_ticks() - start;
 
-    const bool believed = analysed && ppg_plainly_a_pulse(&summary);
-    doubted_s = believed ? 0 : doubted_s + (doubted_s < LOST_AFTER_S);
-    send_waveform(core, analysed);
-    for (int i = 0; believed && i < second.beat_count; i++)
-        log_value("beat_us", (uint64_t)(1e6 * second.beat_times_s[i]));
-    if (believed) log_value("pulse_bpm", (uint32_t)(summary.pulse_rate_bpm + 0.5f));
+    send_waveform(core);
+    if (believed) {
+        for (int i = 0; i < lock.beat_count; i++)
+            log_value("beat_us", (uint64_t)(1e6 * lock.beat_times_s[i]));
+        log_value("pulse_bpm", (uint32_t)(summary.pulse_rate_bpm + 0.5f));
+    }
     return ticks;
 }
 
@@ -94,8 +90,8 @@ int main(void)
         log_value("ticks", ticks + analyse(core));
         ticks = 0;
     }
-    log_value("state_bytes", ppg_size());
-    log_value("result_bytes", sizeof second + sizeof summary);
+    log_value("state_bytes", ppg_size() + sizeof lock);
+    log_value("result_bytes", sizeof summary);
     log_value("stack_bytes", board_deepest_stack_bytes());
     return 0;
 }

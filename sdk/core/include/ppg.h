@@ -1,4 +1,4 @@
-/* The per-sample front end of ppg-sdk: PPG samples in; beats, cues and network inputs out.
+/* The per-sample front end of ppg-sdk: PPG samples in; beats, features and network inputs out.
  *
  * The caller owns the memory. Nothing here allocates, does I/O or keeps global state, so separate
  * cores may run on separate threads. docs/c-core.md gives the call order and every array's layout.
@@ -13,6 +13,8 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+#define PPG_VERSION "0.2.0" /* of the whole project; CMake and the Python package read it here */
 
 enum {
     PPG_FRONT_END_VERSION = 1, /* rises when a network's inputs change meaning */
@@ -30,7 +32,8 @@ enum {
     PPG_MIN_BREATH_BPM = 4,
     PPG_BREATH_BINS = 57, /* one per breath a minute, 4 to 60 */
     PPG_BREATH_CHANNELS = 12,
-    PPG_MAX_STEP_BEATS = 8
+    PPG_MAX_STEP_BEATS = 8,
+    PPG_MAX_LOCK_BEATS = 40 /* a whole replay at 300 bpm */
 };
 
 typedef struct ppg_core ppg_core;
@@ -45,20 +48,35 @@ typedef struct {
 
 /* A statistic with too few beats behind it is 0. */
 typedef struct {
-    float pulse_rate_bpm, rate_cover_s;              /* last 10 s; cover is the intervals' sum */
+    float pulse_rate_bpm, rate_cover_s;              /* last 10 s; a cover is the intervals' sum */
     float sdnn_ms, rmssd_ms, pnn50_percent, cover_s; /* last 30 s */
     float rate_jump;      /* largest abrupt change of rate in 30 s, as a ratio of 1 or more */
     float since_beat_s;   /* age of the newest beat */
     float correlation;    /* beat-to-beat SQI: the mean over the last 8 s */
     float last_correlation; /* the same for the newest two beats */
-    float overtone_share; /* energy that one sine does not explain, last 4 s */
+    float overtone_share; /* share of the energy that one sine does not explain, last 4 s */
     float levels;         /* pulse height in steps of the sensor's converter */
     float rise_s;         /* from the steepest rise to the peak, newest beat */
     float breath_depth;   /* strongest swing at any breathing rate, as a share of the pulse */
-    float cues[PPG_CUES];
+    float cues[PPG_CUES]; /* rhythm and quality features: the network's input of this name */
     float shape[PPG_SHAPE_FEATURES]; /* of the pulse, for following blood pressure */
     float breathing[PPG_BREATH_BINS][PPG_BREATH_CHANNELS];
 } ppg_summary;
+
+/* What ppg_follow knows of the pulse. Zero it to start, or to forget the pulse. */
+typedef struct {
+    ppg_polarity known_polarity; /* you may set this; PPG_AUTO finds it out */
+    ppg_polarity polarity;       /* of the pulse that it is locked on; PPG_AUTO while searching */
+    bool analysed;               /* the newest second was filtered, so ppg_waveform has it */
+    bool pulse_seen;             /* it looks like a pulse, even if its beats cannot be trusted */
+    float quality;               /* of the newest beats, from 0 to 1; they are usable from 0.5 */
+    int beat_count;              /* of new beats, when ppg_follow returns true */
+    double beat_times_s[PPG_MAX_LOCK_BEATS];
+
+    uint32_t usable; /* the rest is private */
+    int doubted_s;
+    double newest_beat_s;
+} ppg_lock;
 
 size_t ppg_size(void);
 
@@ -68,10 +86,22 @@ ppg_core *ppg_init(void *memory, size_t bytes, double rate_hz);
 /* Takes samples up to the end of the current second and returns how many it took.
  * NaN, infinity and anything beyond 1e32 are missing samples. */
 size_t ppg_push(ppg_core *core, const double *samples, size_t count);
+size_t ppg_push_float(ppg_core *core, const float *samples, size_t count);
+size_t ppg_push_int32(ppg_core *core, const int32_t *samples, size_t count);
 
 /* Whole seconds of input so far, and whether the newest had a hole too long to bridge. */
 uint64_t ppg_seconds(const ppg_core *core);
 bool ppg_had_gap(const ppg_core *core);
+
+/* With no network, call this once each time that ppg_seconds goes up. It finds a pulse and follows
+ * it, and returns true if `summary` and the lock's beats can be believed. */
+bool ppg_follow(ppg_core *core, ppg_lock *lock, ppg_summary *summary);
+
+/* The rule by which ppg_follow believes a summary: the newest beats are steep, alike and no sine.
+ * It refuses noise and hum, and some of an irregular pulse too. */
+bool ppg_plainly_a_pulse(const ppg_summary *summary);
+
+/* The next three calls are the steps of ppg_follow, for a caller that decides with a network. */
 
 /* Forgets all beats and filter state, and rewinds to the start of the last PPG_ACQUIRE_S seconds.
  * Returns the polarity now in use, or PPG_AUTO if that stretch is not there yet or is flat. */
@@ -83,10 +113,6 @@ bool ppg_step(ppg_core *core, ppg_second *second);
 
 /* Describes the analysed seconds whose bit is set in `usable`; bit 0 is the newest. */
 void ppg_summarize(const ppg_core *core, uint32_t usable, ppg_summary *summary);
-
-/* A strict rule for a caller with no network: steep, alike beats with overtones, lately. It
- * refuses noise and hum, and much of an irregular pulse too. */
-bool ppg_plainly_a_pulse(const ppg_summary *summary);
 
 /* Copies up to `capacity` of the newest pulse-band samples, oldest first, and returns how many. */
 size_t ppg_waveform(const ppg_core *core, float *samples, size_t capacity);

@@ -1,4 +1,4 @@
-// ppg_sdk._core: the C core as one Python class. Types and documentation are in _core.pyi.
+// ppg_sdk._core: the C core as Python classes. Types and documentation are in _core.pyi.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 
@@ -17,6 +17,7 @@ using View = nb::ndarray<nb::numpy, float>;
 struct Core {
     alignas(double) unsigned char memory[PPG_CORE_BYTES];
     ppg_core *core;
+    int sign = 0;
     ppg_second second{};
     ppg_summary summary{};
 
@@ -36,6 +37,19 @@ template <typename Array> nb::bytes copied(const Array &values)
     return nb::bytes(values, sizeof values);
 }
 
+ppg_polarity polarity_of(int sign)
+{
+    if (sign == 0) return PPG_AUTO;
+    return sign < 0 ? PPG_INVERTED : PPG_UPRIGHT;
+}
+
+nb::list listed(const double *values, int count)
+{
+    nb::list list;
+    for (int i = 0; i < count; i++) list.append(values[i]);
+    return list;
+}
+
 } // namespace
 
 NB_MODULE(_core, module)
@@ -50,11 +64,25 @@ NB_MODULE(_core, module)
     CONSTANT(WINDOW_S);
     CONSTANT(RATE_WINDOW_S);
     CONSTANT(FRAME_CHANNELS);
-    module.attr("FEATURES") = int(PPG_CUES);
     CONSTANT(SHAPE_FEATURES);
     CONSTANT(MIN_BREATH_BPM);
     CONSTANT(BREATH_BINS);
     CONSTANT(BREATH_CHANNELS);
+    module.attr("FEATURES") = int(PPG_CUES);
+    module.attr("VERSION") = PPG_VERSION;
+
+    nb::class_<ppg_lock>(module, "Lock")
+        .def("__init__",
+             [](ppg_lock *self, int sign) {
+                 new (self) ppg_lock{};
+                 self->known_polarity = polarity_of(sign);
+             })
+        .def_prop_ro("sign", [](const ppg_lock &self) { return int(self.polarity); })
+        .def_ro("analysed", &ppg_lock::analysed)
+        .def_ro("pulse_seen", &ppg_lock::pulse_seen)
+        .def_ro("quality", &ppg_lock::quality)
+        .def_prop_ro("beat_times_s",
+                     [](const ppg_lock &self) { return listed(self.beat_times_s, self.beat_count); });
 
 #define SUMMARY(name) def_prop_ro(#name, summary_field<&ppg_summary::name>)
     nb::class_<Core>(module, "Core")
@@ -71,10 +99,9 @@ NB_MODULE(_core, module)
                  return ppg_seconds(self.core) != before;
              })
         .def("acquire",
-             [](Core &self, int sign) {
-                 const ppg_polarity wanted = sign < 0 ? PPG_INVERTED : sign ? PPG_UPRIGHT : PPG_AUTO;
-                 return int(ppg_acquire(self.core, wanted));
-             })
+             [](Core &self, int sign) { self.sign = ppg_acquire(self.core, polarity_of(sign)); })
+        .def("follow",
+             [](Core &self, ppg_lock &lock) { return ppg_follow(self.core, &lock, &self.summary); })
         .def("step", [](Core &self) { return ppg_step(self.core, &self.second); })
         .def("summarize",
              [](Core &self, uint32_t usable) { ppg_summarize(self.core, usable, &self.summary); })
@@ -87,15 +114,13 @@ NB_MODULE(_core, module)
                  return nb::make_tuple(copied(self.second.frames), copied(self.summary.cues),
                                        copied(self.summary.breathing));
              })
+        .def_ro("sign", &Core::sign)
         .def_prop_ro("seconds", [](const Core &self) { return ppg_seconds(self.core); })
         .def_prop_ro("had_gap", [](const Core &self) { return ppg_had_gap(self.core); })
         .def_prop_ro("step_has_gap", [](const Core &self) { return self.second.has_gap; })
         .def_prop_ro("beat_times_s",
                      [](const Core &self) {
-                         nb::list times;
-                         for (int i = 0; i < self.second.beat_count; i++)
-                             times.append(self.second.beat_times_s[i]);
-                         return times;
+                         return listed(self.second.beat_times_s, self.second.beat_count);
                      })
         .def_prop_ro("frames",
                      [](Core &self) {

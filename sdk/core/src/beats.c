@@ -8,35 +8,35 @@
 
 /* Spans, in samples of 20 ms. */
 enum {
-    REFRACTORY = 10,    /* 300 bpm */
-    CONFIRM = 15,       /* the systolic peak has passed by then */
-    ECHO_ZONE = 24,     /* a diastolic wave rises within this of the upstroke */
-    DETECTION_LAG = 4,  /* of the slope and the pulse band behind the level */
-    FOOT_SEARCH = 12,
-    SHAPE_LEAD = 10,
+    REFRACTORY = 10,        /* no two beats are closer than at 300 bpm */
+    CONFIRM_AFTER = 15,     /* the systolic peak has passed this long after the upstroke */
+    DIASTOLIC_SPAN = 24,    /* a diastolic wave rises within this of the upstroke */
+    DETECTION_LAG = 4,      /* of the slope and the pulse band behind the level */
+    FOOT_SEARCH = 12,       /* the foot lies within this before the upstroke */
+    SHAPE_LEAD = 10,        /* a beat's shape is taken from this long before its upstroke */
     LONGEST_INTERVAL = 165, /* just under 20 bpm */
-    LONG_AGO = 10000
+    LONG_AGO = 10000        /* counters stop here, so that they never overflow */
 };
 
-/* Thresholds, as shares of a beat's steepest rise. */
-#define WEAKEST_BEAT 0.25f
-#define WEAKEST_EARLY_BEAT 0.3f
-#define STRONGEST_ECHO 0.7f
-#define ECHO_MARGIN 1.6f
-#define DOUBTFUL_BEAT 0.6f
-#define DOUBTFUL_ODD_BEAT 2.5f
+/* Ratios of one upstroke's steepness to another's. */
+#define WEAKEST_BEAT 0.25f           /* against recent beats; anything less is noise */
+#define WEAKEST_EARLY_BEAT 0.3f      /* against the beat before, within DIASTOLIC_SPAN of it */
+#define STEEPEST_DIASTOLIC_WAVE 0.7f /* against its own beat; anything more is a beat */
+#define DIASTOLIC_MARGIN 1.6f        /* by which an early beat must pass the usual diastolic wave */
+#define WEAK_BEAT 0.6f               /* against its neighbour; an early one below this may be false */
+#define WEAK_MISSHAPEN_BEAT 2.5f     /* the same, for one that is also misshapen */
 
-#define ODD_SHAPE 0.85f /* a lower correlation with the beat before */
-#define OUTLINE_TIME_S 12.0f
+#define MISSHAPEN_BELOW 0.85f /* of correlation with the beat before */
+#define CONTOUR_MEMORY_S 12.0f
 
-void ppg_beats_init(ppg_beats *beats, float strength)
+void ppg_beats_init(ppg_beats *beats, float steepness)
 {
     memset(beats, 0, sizeof *beats);
     for (int i = 0; i < PPG_RECENT_BEATS; i++) {
-        beats->strengths[i] = strength;
-        beats->echoes[i] = i < 3 ? 0 : STRONGEST_ECHO;
+        beats->steepnesses[i] = steepness;
+        beats->diastolic_ratios[i] = i < 3 ? 0 : STEEPEST_DIASTOLIC_WAVE;
     }
-    beats->since = ECHO_ZONE + 1;
+    beats->since_upstroke = DIASTOLIC_SPAN + 1;
 }
 
 static float detection_slope(const ppg_beats *beats, int age)
@@ -44,7 +44,7 @@ static float detection_slope(const ppg_beats *beats, int age)
     return ppg_ring_at(&beats->pulse, age) - ppg_ring_at(&beats->pulse, age + PPG_SLOPE_SPAN);
 }
 
-/* Both are symmetric, so they move no peak. */
+/* This filter and the next are symmetric in time, so they move no peak. */
 static float smooth_level(const ppg_beats *beats, int age)
 {
     return 0.5f * ppg_ring_at(&beats->level, age) +
@@ -58,17 +58,18 @@ static float level_slope(const ppg_beats *beats, int age)
 
 typedef float curve(const ppg_beats *beats, int age);
 
-/* The top of the parabola through a sample and its neighbours. */
-static float refine(curve *at, const ppg_beats *beats, int age)
+/* The age of the top of the parabola through a sample and its neighbours. */
+static float interpolated_top(curve *at, const ppg_beats *beats, int age)
 {
     const float newer = at(beats, age - 1), older = at(beats, age + 1);
     const float bend = 2 * at(beats, age) - newer - older;
-    return (float)age + (bend > PPG_TINY ? ppg_clamp(0.5f * (older - newer) / bend, 0.5f) : 0);
+    if (bend <= PPG_TINY) return (float)age;
+    return (float)age + ppg_clamp(0.5f * (older - newer) / bend, 0.5f);
 }
 
 static int find_upstroke(const ppg_beats *beats)
 {
-    const int expected = beats->since + DETECTION_LAG;
+    const int expected = beats->since_upstroke + DETECTION_LAG;
     int best = expected;
     for (int age = expected - 3; age <= expected + 3; age++)
         if (level_slope(beats, age) > level_slope(beats, best)) best = age;
@@ -87,7 +88,8 @@ static int find_peak(const ppg_beats *beats, int upstroke, float foot)
     return best;
 }
 
-/* The span stops short of the next beat, so an irregular pulse still correlates well. */
+/* Stores this beat's shape, and returns its correlation with the previous beat's. The shape stops
+ * short of the next beat, so an irregular pulse still correlates well. */
 static float compare_shape(ppg_beats *beats, float upstroke_age)
 {
     float shape[PPG_SHAPE_POINTS] = {0};
@@ -124,139 +126,149 @@ static float usual_interval_s(const ppg_beats *beats, uint32_t age)
     return count >= 2 ? ppg_ranked(intervals_s, count, (count - 1) / 2) : 0;
 }
 
-static float newest_strength(const ppg_beats *beats)
+static float newest_steepness(const ppg_beats *beats)
 {
-    return beats->strengths[(beats->count - 1) % PPG_RECENT_BEATS];
+    return beats->steepnesses[(beats->count - 1) % PPG_RECENT_BEATS];
 }
 
-static bool is_slight(const ppg_beat *beat, float strength, float neighbour)
+static bool is_weak(const ppg_beat *beat, float steepness, float neighbour)
 {
-    return strength < neighbour * (beat->correlation < ODD_SHAPE ? DOUBTFUL_ODD_BEAT : DOUBTFUL_BEAT);
+    if (beat->correlation < MISSHAPEN_BELOW) return steepness < neighbour * WEAK_MISSHAPEN_BEAT;
+    return steepness < neighbour * WEAK_BEAT;
 }
 
-/* A premature beat delays the next one. A weak or misshapen bump that leaves the pace untouched
- * was a ripple. */
-static void withdraw_ripple(ppg_beats *beats, const ppg_beat *next)
+/* A premature beat delays the next one. A weak or misshapen bump after which the next beat
+ * comes on time was no beat. */
+static void withdraw_false_beat(ppg_beats *beats, const ppg_beat *next)
 {
     const float after_s = interval_s(beats, next);
-    if (!beats->doubtful || after_s == 0) return;
-    if (!is_slight(ppg_beats_at(beats, 0), newest_strength(beats), beats->strength)) return;
+    if (!beats->provisional || after_s == 0) return;
+    if (!is_weak(ppg_beats_at(beats, 0), newest_steepness(beats), beats->steepness)) return;
     if (ppg_beats_at(beats, 0)->interval_s + after_s < 1.2f * usual_interval_s(beats, 1))
         beats->count--;
 }
 
-/* Adds the last beat, whose fall is complete now that the next has come, if both look sound. */
-static void trace_outline(ppg_beats *beats, const ppg_beat *next)
+/* Adds the last beat to the mean pulse, now that the next has come and its fall is complete.
+ * Both must be well shaped. */
+static void update_contour(ppg_beats *beats, const ppg_beat *next)
 {
-    static const signed char after_peak[PPG_OUTLINE_POINTS] = {-8, -6, -4, -2, 3, 6, 9, 12, 16, 20};
+    static const signed char after_peak[PPG_CONTOUR_POINTS] = {-8, -6, -4, -2, 3, 6, 9, 12, 16, 20};
     const ppg_beat *beat = ppg_beats_at(beats, 0);
-    if (next->interval_s == 0 || ppg_min(beat->correlation, next->correlation) < ODD_SHAPE) return;
+    if (next->interval_s == 0) return;
+    if (ppg_min(beat->correlation, next->correlation) < MISSHAPEN_BELOW) return;
     const float peak_age = (float)(next->confirmed - beat->confirmed) + beat->peak_age;
     const int whole = (int)peak_age;
     const float part = peak_age - (float)whole, top = smooth_level(beats, (int)(peak_age + 0.5f));
-    beats->outline_weight = beats->outline_weight * (1 - next->interval_s / OUTLINE_TIME_S) + 1;
-    for (int i = 0; i < PPG_OUTLINE_POINTS; i++) {
+    beats->contour_weight = beats->contour_weight * (1 - next->interval_s / CONTOUR_MEMORY_S) + 1;
+    for (int i = 0; i < PPG_CONTOUR_POINTS; i++) {
         const int age = whole > after_peak[i] ? whole - after_peak[i] : 1;
         const float level = (1 - part) * smooth_level(beats, age) + part * smooth_level(beats, age + 1);
         const float height = 1 + ppg_clamp((level - top) / (beat->amplitude + PPG_TINY), 2);
-        beats->outline[i] += (height - beats->outline[i]) / beats->outline_weight;
+        beats->contour[i] += (height - beats->contour[i]) / beats->contour_weight;
     }
 }
 
+/* Measures the pending upstroke, and stores it as a beat. False if a gap cut into it. */
 static bool confirm(ppg_beats *beats)
 {
     const int upstroke = find_upstroke(beats);
     ppg_beat beat = {0};
-    float foot = smooth_level(beats, upstroke), body = 0;
+    float foot = smooth_level(beats, upstroke), area = 0;
     beats->pending = false;
-    if (beats->since_gap < upstroke + 3) return false; /* a gap cut into this beat */
+    if (beats->since_gap < upstroke + 3) return false;
 
     for (int age = upstroke + 1; age <= upstroke + FOOT_SEARCH; age++)
         foot = ppg_min(foot, smooth_level(beats, age));
     const int peak = find_peak(beats, upstroke, foot);
-    for (int age = 0; age < upstroke; age++) body += ppg_ring_at(&beats->level, age) - foot;
+    for (int age = 0; age < upstroke; age++) area += ppg_ring_at(&beats->level, age) - foot;
 
     beat.confirmed = beats->level.count;
-    beat.upstroke_age = refine(level_slope, beats, upstroke);
-    beat.peak_age = refine(smooth_level, beats, peak);
-    withdraw_ripple(beats, &beat);
+    beat.upstroke_age = interpolated_top(level_slope, beats, upstroke);
+    beat.peak_age = interpolated_top(smooth_level, beats, peak);
+    withdraw_false_beat(beats, &beat);
     beat.interval_s = interval_s(beats, &beat);
-    beat.amplitude = ppg_max(smooth_level(beats, peak) - foot, 0.5f * beats->strength);
+    beat.amplitude = ppg_max(smooth_level(beats, peak) - foot, 0.5f * beats->steepness);
     beat.baseline = beats->slow_sum / (float)beats->slow_count;
-    beat.fullness = ppg_clamp(body / (float)upstroke / (beat.amplitude + PPG_TINY), 1);
+    beat.width = ppg_clamp(area / (float)upstroke / (beat.amplitude + PPG_TINY), 1);
     beat.correlation = compare_shape(beats, beat.upstroke_age);
-    trace_outline(beats, &beat);
+    update_contour(beats, &beat);
 
-    beats->doubtful = beat.interval_s > 0 && beat.interval_s < 0.9f * usual_interval_s(beats, 0) &&
-                      is_slight(&beat, beats->strength, newest_strength(beats));
+    const bool early = beat.interval_s > 0 && beat.interval_s < 0.9f * usual_interval_s(beats, 0);
+    beats->provisional = early && is_weak(&beat, beats->steepness, newest_steepness(beats));
     beats->slow_sum = 0;
     beats->slow_count = 0;
-    beats->strengths[beats->count % PPG_RECENT_BEATS] = beats->strength;
+    beats->steepnesses[beats->count % PPG_RECENT_BEATS] = beats->steepness;
     beats->kept[beats->count++ % PPG_KEPT_BEATS] = beat;
     return true;
 }
 
 float ppg_beats_pending_s(const ppg_beats *beats)
 {
-    if (!beats->pending || beats->doubtful || beats->since < 2 || beats->count == 0) return 0;
-    const float share = beats->strength / (newest_strength(beats) + PPG_TINY);
-    if (share < DOUBTFUL_BEAT || share > DOUBTFUL_ODD_BEAT) return 0;
+    if (!beats->pending || beats->since_upstroke < 2) return 0;
+    if (beats->count == 0 || beats->provisional) return 0;
+    const float share = beats->steepness / (newest_steepness(beats) + PPG_TINY);
+    if (share < WEAK_BEAT || share > WEAK_MISSHAPEN_BEAT) return 0;
     ppg_beat beat = {0};
     beat.confirmed = beats->level.count;
-    beat.upstroke_age = refine(level_slope, beats, find_upstroke(beats));
+    beat.upstroke_age = interpolated_top(level_slope, beats, find_upstroke(beats));
     const float pending_s = interval_s(beats, &beat), usual_s = usual_interval_s(beats, 0);
     return pending_s > 0.6f * usual_s && pending_s < 1.6f * usual_s ? pending_s : 0;
 }
 
-/* A diastolic wave follows every beat alike, and a weak premature beat only some: the bar just
- * after a beat is set by the echoes that nearly all recent beats had. */
+/* How steep an upstroke must be to count. A diastolic wave follows every beat, and a weak premature
+ * beat only some. So just after a beat, the threshold follows the wave that most recent beats had. */
 static float threshold(const ppg_beats *beats)
 {
-    const float typical = ppg_median(beats->strengths, PPG_RECENT_BEATS);
-    if (beats->since <= ECHO_ZONE) {
-        const float echo = ppg_ranked(beats->echoes, PPG_RECENT_BEATS, 3);
+    const float typical = ppg_median(beats->steepnesses, PPG_RECENT_BEATS);
+    if (beats->since_upstroke <= DIASTOLIC_SPAN) {
+        const float usual = ppg_ranked(beats->diastolic_ratios, PPG_RECENT_BEATS, 3);
         const float share =
-            ppg_min(STRONGEST_ECHO, ppg_max(WEAKEST_EARLY_BEAT, ECHO_MARGIN * echo));
-        return ppg_max(WEAKEST_BEAT * typical, share * ppg_min(beats->strength, 1.5f * typical));
+            ppg_min(STEEPEST_DIASTOLIC_WAVE, ppg_max(WEAKEST_EARLY_BEAT, DIASTOLIC_MARGIN * usual));
+        return ppg_max(WEAKEST_BEAT * typical, share * ppg_min(beats->steepness, 1.5f * typical));
     }
-    /* When a beat is overdue the pulse may have shrunk, so the bar halves every half second. */
+    /* When a beat is overdue the pulse may have shrunk, so the threshold halves every 0.5 s. */
     const float last_s = beats->count ? ppg_beats_at(beats, 0)->interval_s : 0;
-    const float patience_s = last_s > 0 ? ppg_max(1.5f, 1.5f * last_s) : 3;
-    const float overdue_s = (float)beats->since / PPG_RATE_HZ - patience_s;
-    return WEAKEST_BEAT * typical * (overdue_s > 0 ? exp2f(-2 * overdue_s) : 1);
+    const float due_within_s = last_s > 0 ? ppg_max(1.5f, 1.5f * last_s) : 3;
+    const float overdue_s = (float)beats->since_upstroke / PPG_RATE_HZ - due_within_s;
+    if (overdue_s <= 0) return WEAKEST_BEAT * typical;
+    return WEAKEST_BEAT * typical * exp2f(-2 * overdue_s);
 }
 
 /* In a long diastole the high-pass swings back towards zero, which looks like a weak upstroke
  * although the signal itself does not rise. */
-static bool is_rebound(const ppg_beats *beats, float strength)
+static bool is_rebound(const ppg_beats *beats, float steepness)
 {
-    const float typical = ppg_median(beats->strengths, PPG_RECENT_BEATS);
-    return beats->since > ECHO_ZONE && strength < 0.5f * typical &&
-           level_slope(beats, DETECTION_LAG) < 0.45f * strength;
+    const float typical = ppg_median(beats->steepnesses, PPG_RECENT_BEATS);
+    return beats->since_upstroke > DIASTOLIC_SPAN && steepness < 0.5f * typical &&
+           level_slope(beats, DETECTION_LAG) < 0.45f * steepness;
 }
 
-/* Weighs one local maximum of the slope. True if it displaces a beat that is then confirmed. */
-static bool consider(ppg_beats *beats, float strength)
+/* Decides whether a local maximum of the slope is a new upstroke. If it is, the pending one is
+ * confirmed at once, and the result is true if that gave a beat. */
+static bool consider_upstroke(ppg_beats *beats, float steepness)
 {
     bool confirmed = false;
-    if (beats->pending && strength > beats->strength * (beats->since < REFRACTORY ? 1 : 2.5f)) {
-        beats->strength = strength; /* what came before was only a ripple on the way up */
-        beats->since = 0;
+    const float to_replace = beats->since_upstroke < REFRACTORY ? 1 : 2.5f;
+    if (beats->pending && steepness > beats->steepness * to_replace) {
+        beats->steepness = steepness; /* what came before was only a ripple on the way up */
+        beats->since_upstroke = 0;
         return false;
     }
-    if (beats->since < REFRACTORY) return false;
+    if (beats->since_upstroke < REFRACTORY) return false;
 
-    const float share = strength / (beats->strength + PPG_TINY);
-    const bool may_be_echo = beats->since <= ECHO_ZONE && share < STRONGEST_ECHO;
-    if (may_be_echo) beats->echo = ppg_max(beats->echo, share);
-    if (strength < ppg_max(threshold(beats), 1e-6f) || is_rebound(beats, strength)) return false;
+    const float share = steepness / (beats->steepness + PPG_TINY);
+    const bool may_be_diastolic =
+        beats->since_upstroke <= DIASTOLIC_SPAN && share < STEEPEST_DIASTOLIC_WAVE;
+    if (may_be_diastolic) beats->diastolic_ratio = ppg_max(beats->diastolic_ratio, share);
+    if (steepness < ppg_max(threshold(beats), 1e-6f) || is_rebound(beats, steepness)) return false;
 
     if (beats->pending) confirmed = confirm(beats);
-    if (beats->leading) beats->echoes[beats->echo_count++ % PPG_RECENT_BEATS] = beats->echo;
-    beats->leading = !may_be_echo;
-    beats->strength = strength;
-    beats->echo = 0;
-    beats->since = 0;
+    if (beats->surely_systolic)
+        beats->diastolic_ratios[beats->diastolic_count++ % PPG_RECENT_BEATS] = beats->diastolic_ratio;
+    beats->surely_systolic = !may_be_diastolic;
+    beats->steepness = steepness;
+    beats->diastolic_ratio = 0;
+    beats->since_upstroke = 0;
     beats->pending = true;
     return confirmed;
 }
@@ -265,7 +277,7 @@ bool ppg_beats_feed(ppg_beats *beats, float level, float pulse, float slow, bool
 {
     ppg_ring_push(&beats->level, level);
     ppg_ring_push(&beats->pulse, pulse);
-    if (beats->since < LONG_AGO) beats->since++;
+    if (beats->since_upstroke < LONG_AGO) beats->since_upstroke++;
     if (beats->since_gap < LONG_AGO) beats->since_gap++;
     if (missing) beats->since_gap = 0;
     if (beats->slow_count < LONG_AGO) {
@@ -276,6 +288,6 @@ bool ppg_beats_feed(ppg_beats *beats, float level, float pulse, float slow, bool
     const float slope = detection_slope(beats, 1);
     const bool steepest =
         slope > 0 && slope > detection_slope(beats, 0) && slope >= detection_slope(beats, 2);
-    if (steepest && consider(beats, slope)) return true;
-    return beats->pending && beats->since >= CONFIRM && confirm(beats);
+    if (steepest && consider_upstroke(beats, slope)) return true;
+    return beats->pending && beats->since_upstroke >= CONFIRM_AFTER && confirm(beats);
 }

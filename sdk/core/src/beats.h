@@ -11,43 +11,49 @@ enum {
     PPG_SLOPE_SPAN = 5,   /* samples: 100 ms, the steep part of an upstroke */
     PPG_RECENT_BEATS = 7,
     PPG_SHAPE_POINTS = 24,
-    PPG_OUTLINE_POINTS = 10
+    PPG_CONTOUR_POINTS = 10
 };
 
+/* An age is a count of samples back in time. A beat's steepness is that of its upstroke. */
 typedef struct {
-    uint32_t confirmed;   /* the count of samples since acquisition when the beat was confirmed */
-    float upstroke_age;   /* samples from the steepest rise to `confirmed` */
-    float peak_age;       /* the same from the systolic peak */
-    float interval_s;     /* from the previous upstroke; 0 if there is none, or a gap between */
-    float amplitude;      /* foot to peak */
-    float baseline;       /* mean of the slow band since the previous beat */
-    float fullness;       /* mean height around the peak, as a share of the amplitude */
-    float correlation;    /* of the slope's shape with the previous beat's */
+    uint32_t confirmed; /* the count of samples since acquisition when the beat was confirmed */
+    float upstroke_age; /* of the steepest rise, at that moment */
+    float peak_age;     /* of the systolic peak, at that moment */
+    float interval_s;   /* from the previous upstroke; 0 if there is none, or a gap between */
+    float amplitude;    /* foot to peak */
+    float baseline;     /* mean of the slow band since the previous beat */
+    float width;        /* mean height around the peak over the amplitude: 1 for a flat top */
+    float correlation;  /* of the slope's shape with the previous beat's */
 } ppg_beat;
 
 typedef struct {
     ppg_ring level; /* before any high-pass, which would shift peaks by a rate-dependent amount */
-    ppg_ring pulse;
+    ppg_ring pulse; /* the pulse band */
+
+    /* Confirmed beats. */
     ppg_beat kept[PPG_KEPT_BEATS];
     uint32_t count;
-    float strengths[PPG_RECENT_BEATS]; /* steepest rises of the last beats */
-    float echoes[PPG_RECENT_BEATS];    /* their diastolic waves, as a share of each */
-    uint32_t echo_count;
+    bool provisional; /* the newest is weak and early: the next beat keeps or withdraws it */
+    float steepnesses[PPG_RECENT_BEATS];
+    float diastolic_ratios[PPG_RECENT_BEATS]; /* each diastolic wave's steepness over its beat's */
+    uint32_t diastolic_count;
     float shapes[2][PPG_SHAPE_POINTS]; /* of the newest two beats, by the parity of their count */
-    float outline[PPG_OUTLINE_POINTS]; /* a running mean of heights round the peak, which is 1 */
-    float outline_weight;
-    bool doubtful; /* the newest beat is slight and early: the next one keeps or withdraws it */
-    float strength, echo; /* of the newest accepted upstroke, */
-    int since;            /* and the samples since it */
-    bool pending;         /* it is not yet confirmed */
-    bool leading;         /* it is no diastolic wave itself, so its echo counts */
-    int since_gap;
-    float slow_sum;
+    float contour[PPG_CONTOUR_POINTS]; /* the mean pulse's heights around its peak, which is 1 */
+    float contour_weight;              /* how many beats that mean rests on */
+
+    /* The newest upstroke. */
+    float steepness, diastolic_ratio;
+    int since_upstroke;   /* in samples */
+    bool pending;         /* it is not yet confirmed as a beat */
+    bool surely_systolic; /* it cannot be the diastolic wave of the beat before */
+
+    int since_gap;  /* in samples */
+    float slow_sum; /* of the slow band since the newest beat */
     int slow_count;
 } ppg_beats;
 
-/* `strength` is the expected steepest rise of the pulse band over PPG_SLOPE_SPAN samples. */
-void ppg_beats_init(ppg_beats *beats, float strength);
+/* `steepness` is the expected steepest rise of the pulse band over PPG_SLOPE_SPAN samples. */
+void ppg_beats_init(ppg_beats *beats, float steepness);
 
 /* Takes one sample of each band. True if that confirms a beat. */
 bool ppg_beats_feed(ppg_beats *beats, float level, float pulse, float slow, bool missing);
@@ -58,7 +64,7 @@ float ppg_beats_pending_s(const ppg_beats *beats);
 /* The count of beats that can no longer be withdrawn. */
 static inline uint32_t ppg_beats_settled(const ppg_beats *beats)
 {
-    return beats->count - beats->doubtful;
+    return beats->provisional ? beats->count - 1 : beats->count;
 }
 
 /* Age 0 is the newest beat. */

@@ -5,8 +5,8 @@
 #include "vectors.h"
 #include "window.h"
 
-enum { BASELINE, AMPLITUDE, INTERVAL, FULLNESS, SERIES };
-enum { SHARE = 0, DEPTH = SERIES, AT_HALF = 2 * SERIES, AT_DOUBLE, OVER_PULSE, RATE };
+enum { BASELINE, AMPLITUDE, INTERVAL, WIDTH, SERIES };
+enum { SHARE = 0, DEPTH = SERIES, AT_HALF = 2 * SERIES, AT_DOUBLE, RATE_OVER_PULSE_RATE, RATE };
 enum { LANES = 8 }; /* the beats are padded with zeros to whole vectors */
 
 /* Each beat's phase at the rate in hand, and by how much it turns from one rate to the next. */
@@ -16,7 +16,7 @@ typedef struct {
 } phasors;
 
 /* Removes the trend, and limits outliers so that one ectopic beat does not flood the spectrum. */
-static void condition(float *series, const float *age_s, int count)
+static void detrend_and_limit(float *series, const float *age_s, int count)
 {
     float sizes[PPG_KEPT_BEATS] = {0};
     const float middle_s = ppg_mean(age_s, count);
@@ -44,9 +44,9 @@ static void extract(const ppg_window *window, float series[SERIES][PPG_KEPT_BEAT
         series[BASELINE][i] = window->beats[i]->baseline / amplitude;
         series[AMPLITUDE][i] = window->amplitude[i] / amplitude;
         series[INTERVAL][i] = window->interval_s[i] / interval_s;
-        series[FULLNESS][i] = window->beats[i]->fullness;
+        series[WIDTH][i] = window->beats[i]->width;
     }
-    for (int s = 0; s < SERIES; s++) condition(series[s], window->age_s, window->count);
+    for (int s = 0; s < SERIES; s++) detrend_and_limit(series[s], window->age_s, window->count);
 }
 
 static void start_phasor(phasors *all, int i, float age_s)
@@ -90,7 +90,7 @@ static float share_at(const ppg_summary *summary, int rate_bpm)
     const int bin = rate_bpm - PPG_MIN_BREATH_BPM;
     if (bin < 0 || bin >= PPG_BREATH_BINS) return 0;
     const float *shares = &summary->breathing[bin][SHARE];
-    return (shares[BASELINE] + shares[AMPLITUDE] + shares[INTERVAL] + shares[FULLNESS]) / SERIES;
+    return (shares[BASELINE] + shares[AMPLITUDE] + shares[INTERVAL] + shares[WIDTH]) / SERIES;
 }
 
 /* Tells each bin about its harmonics, and where it lies against the pulse that samples it. */
@@ -102,10 +102,10 @@ static void add_context(const ppg_window *window, ppg_summary *summary)
         float *channels = summary->breathing[bin];
         channels[AT_HALF] = share_at(summary, rate_bpm / 2);
         channels[AT_DOUBLE] = share_at(summary, rate_bpm * 2);
-        channels[OVER_PULSE] = ppg_min(3, 4 * (float)rate_bpm * interval_s / 60);
+        channels[RATE_OVER_PULSE_RATE] = ppg_min(3, 4 * (float)rate_bpm * interval_s / 60);
         channels[RATE] = 12 / (float)rate_bpm;
-        summary->cues[CUE_SINUS_ARRHYTHMIA] =
-            ppg_max(summary->cues[CUE_SINUS_ARRHYTHMIA], channels[SHARE + INTERVAL]);
+        summary->cues[FEATURE_SINUS_ARRHYTHMIA] =
+            ppg_max(summary->cues[FEATURE_SINUS_ARRHYTHMIA], channels[SHARE + INTERVAL]);
     }
 }
 

@@ -6,6 +6,7 @@
 #include "acquisition.h"
 #include "beats.h"
 #include "butterworth.h"
+#include "core.h"
 #include "frames.h"
 #include "ppg.h"
 #include "resampler.h"
@@ -14,12 +15,12 @@
 
 enum { ACQUIRE = PPG_ACQUIRE_S * PPG_RATE_HZ, DECIMATION = PPG_RATE_HZ / PPG_FRAME_RATE_HZ };
 
-#define LEVEL_KEEP 0.9995f /* forgets drift over 40 s, far too slowly to move a peak */
+#define LEVEL_DECAY 0.9995f /* forgets drift over 40 s, far too slowly to move a peak */
 
 struct ppg_core {
     ppg_resampler resampler;
     ppg_ring history; /* resampled differences, NaN in gaps */
-    float finest_steps[PPG_ACQUIRE_S];
+    float smallest_steps[PPG_ACQUIRE_S]; /* of each second's input: the converter's resolution */
     uint64_t seconds;
     bool had_gap;
 
@@ -28,8 +29,8 @@ struct ppg_core {
     float level;
     ppg_band_state pulse_band, slow_band;
     ppg_beats beats;
-    uint32_t reported; /* beats */
-    ppg_framer framer;
+    uint32_t reported_beats;
+    ppg_frame_builder frame_builder;
 };
 
 typedef char core_fits_its_stated_size[sizeof(ppg_core) <= PPG_CORE_BYTES ? 1 : -1];
@@ -48,24 +49,43 @@ ppg_core *ppg_init(void *memory, size_t bytes, double rate_hz)
 
 static void close_second(ppg_core *core)
 {
-    core->finest_steps[core->seconds++ % PPG_ACQUIRE_S] = core->resampler.finest_step;
+    core->smallest_steps[core->seconds++ % PPG_ACQUIRE_S] = core->resampler.smallest_step;
     core->had_gap = core->resampler.saw_gap;
-    core->resampler.finest_step = INFINITY;
+    core->resampler.smallest_step = INFINITY;
     core->resampler.saw_gap = false;
+}
+
+/* True if the sample ends a second. */
+static bool push_sample(ppg_core *core, double sample)
+{
+    const uint64_t second = core->seconds;
+    ppg_resampler_push(&core->resampler, sample);
+    while (ppg_resampler_ready(&core->resampler)) {
+        ppg_ring_push(&core->history, ppg_resampler_pull(&core->resampler));
+        if (core->resampler.outputs == (second + 1) * PPG_RATE_HZ) close_second(core);
+    }
+    return core->seconds != second;
 }
 
 size_t ppg_push(ppg_core *core, const double *samples, size_t count)
 {
-    const uint64_t second = core->seconds;
-    size_t taken = 0;
-    while (taken < count && core->seconds == second) {
-        ppg_resampler_push(&core->resampler, samples[taken++]);
-        while (ppg_resampler_ready(&core->resampler)) {
-            ppg_ring_push(&core->history, ppg_resampler_pull(&core->resampler));
-            if (core->resampler.outputs == (second + 1) * PPG_RATE_HZ) close_second(core);
-        }
-    }
-    return taken;
+    for (size_t i = 0; i < count; i++)
+        if (push_sample(core, samples[i])) return i + 1;
+    return count;
+}
+
+size_t ppg_push_float(ppg_core *core, const float *samples, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (push_sample(core, (double)samples[i])) return i + 1;
+    return count;
+}
+
+size_t ppg_push_int32(ppg_core *core, const int32_t *samples, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (push_sample(core, samples[i])) return i + 1;
+    return count;
 }
 
 uint64_t ppg_seconds(const ppg_core *core) { return core->seconds; }
@@ -79,7 +99,7 @@ static int cursor_age(const ppg_core *core)
 ppg_polarity ppg_acquire(ppg_core *core, ppg_polarity polarity)
 {
     core->scale = 0;
-    core->reported = 0;
+    core->reported_beats = 0;
     ppg_beats_init(&core->beats, 0);
     if (core->seconds < PPG_ACQUIRE_S) return PPG_AUTO;
     core->cursor = core->seconds * PPG_RATE_HZ - ACQUIRE;
@@ -91,7 +111,7 @@ ppg_polarity ppg_acquire(ppg_core *core, ppg_polarity polarity)
     core->scale = sign * found.scale;
     core->level = sign * found.start_level;
     core->pulse_band = core->slow_band = (ppg_band_state){{{0}}};
-    core->framer = (ppg_framer){found.magnitude, {0}};
+    core->frame_builder = (ppg_frame_builder){found.magnitude, {0}};
     ppg_beats_init(&core->beats, found.upstroke[polarity == PPG_INVERTED]);
     return polarity;
 }
@@ -99,13 +119,14 @@ ppg_polarity ppg_acquire(ppg_core *core, ppg_polarity polarity)
 static void report_beats(ppg_core *core, ppg_second *second)
 {
     const ppg_beats *beats = &core->beats;
-    while (core->reported != ppg_beats_settled(beats) && second->beat_count < PPG_MAX_STEP_BEATS) {
-        const ppg_beat *beat = ppg_beats_at(beats, beats->count - ++core->reported);
+    while (core->reported_beats != ppg_beats_settled(beats) &&
+           second->beat_count < PPG_MAX_STEP_BEATS) {
+        const ppg_beat *beat = ppg_beats_at(beats, beats->count - ++core->reported_beats);
         const uint64_t confirmed = core->cursor - (beats->level.count - beat->confirmed);
         second->beat_times_s[second->beat_count++] =
             ((double)confirmed - (double)beat->peak_age - PPG_RESAMPLER_DELAY) / PPG_RATE_HZ;
     }
-    ppg_framer_note_beat(&core->framer, &core->beats);
+    ppg_frame_builder_note_beat(&core->frame_builder, &core->beats);
 }
 
 bool ppg_step(ppg_core *core, ppg_second *second)
@@ -118,7 +139,7 @@ bool ppg_step(ppg_core *core, ppg_second *second)
         const float change = ppg_ring_at(&core->history, cursor_age(core));
         const bool missing = isnan(change);
         core->cursor++;
-        core->level = LEVEL_KEEP * core->level + (missing ? 0 : ppg_scaled(change, core->scale));
+        core->level = LEVEL_DECAY * core->level + (missing ? 0 : ppg_scaled(change, core->scale));
         second->has_gap |= missing;
 
         const float pulse = ppg_band_filter(&ppg_pulse_band, &core->pulse_band, core->level);
@@ -126,21 +147,27 @@ bool ppg_step(ppg_core *core, ppg_second *second)
         if (ppg_beats_feed(&core->beats, core->level, pulse, slow, missing))
             report_beats(core, second);
         if (i % DECIMATION == DECIMATION - 1)
-            ppg_framer_write(&core->framer, &core->beats, slow, missing,
-                             second->frames[i / DECIMATION]);
+            ppg_frame_builder_write(&core->frame_builder, &core->beats, slow, missing,
+                                    second->frames[i / DECIMATION]);
     }
     return true;
+}
+
+void ppg_summarize_newest_beats(const ppg_core *core, ppg_summary *summary)
+{
+    const float smallest_step = ppg_ranked(core->smallest_steps, PPG_ACQUIRE_S, 0);
+    ppg_describe_newest_beats(&core->beats, smallest_step * fabsf(core->scale) + PPG_TINY, summary);
 }
 
 void ppg_summarize(const ppg_core *core, uint32_t usable, ppg_summary *summary)
 {
     ppg_window window;
-    const float finest_step = ppg_ranked(core->finest_steps, PPG_ACQUIRE_S, 0);
     memset(summary, 0, sizeof *summary);
     if (core->scale == 0) return;
     ppg_window_select(&window, &core->beats, usable);
     ppg_describe_intervals(&window, summary);
-    ppg_describe_quality(&window, &core->beats, finest_step * fabsf(core->scale) + PPG_TINY, summary);
+    ppg_summarize_newest_beats(core, summary);
+    ppg_describe_quality(&window, summary);
     ppg_describe_breathing(&window, summary);
     for (int i = 0; i < PPG_CUES; i++) summary->cues[i] = ppg_clamp(summary->cues[i], 4);
     ppg_describe_shape(&window, &core->beats, fabsf(core->scale), summary);
@@ -150,8 +177,9 @@ size_t ppg_waveform(const ppg_core *core, float *samples, size_t capacity)
 {
     const ppg_ring *pulse = &core->beats.pulse;
     size_t count = pulse->count < PPG_RING_SIZE ? pulse->count : PPG_RING_SIZE;
+    const float magnitude = core->frame_builder.magnitude + PPG_TINY;
     if (count > capacity) count = capacity;
     for (size_t i = 0; i < count; i++)
-        samples[i] = ppg_ring_at(pulse, (int)(count - 1 - i)) / (core->framer.magnitude + PPG_TINY);
+        samples[i] = ppg_ring_at(pulse, (int)(count - 1 - i)) / magnitude;
     return count;
 }

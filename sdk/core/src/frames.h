@@ -8,12 +8,12 @@
 typedef struct {
     float magnitude; /* running mean of the pulse band's absolute value */
     float channels[PPG_FRAME_CHANNELS];
-} ppg_framer;
+} ppg_frame_builder;
 
-void ppg_framer_note_beat(ppg_framer *framer, const ppg_beats *beats);
+void ppg_frame_builder_note_beat(ppg_frame_builder *builder, const ppg_beats *beats);
 
 /* Writes the frame that ends at the detector's newest sample. */
-void ppg_framer_write(ppg_framer *framer, const ppg_beats *beats, float slow, bool missing,
-                      float *frame);
+void ppg_frame_builder_write(ppg_frame_builder *builder, const ppg_beats *beats, float slow,
+                             bool missing, float *frame);
 
 #endif

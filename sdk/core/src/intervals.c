@@ -1,4 +1,4 @@
-/* Pulse rate, variability, and the interval cues that tell rhythms apart. */
+/* Pulse rate, variability, and the interval features that tell rhythms apart. */
 #include <math.h>
 
 #include "statistics.h"
@@ -16,9 +16,9 @@ static void describe_rate(const ppg_window *window, ppg_summary *summary)
             recent++;
         }
     }
-    summary->cues[CUE_COVER] = summary->cover_s / 15 - 1;
+    summary->cues[FEATURE_COVERAGE] = summary->cover_s / 15 - 1;
     if (recent == 0) return;
-    summary->cues[CUE_RECENT_INTERVAL] = 2 * logf(summary->rate_cover_s / (float)recent / 0.75f);
+    summary->cues[FEATURE_RECENT_INTERVAL] = 2 * logf(summary->rate_cover_s / (float)recent / 0.75f);
     summary->rate_cover_s += window->pending_s;
     recent += window->pending_s > 0;
     summary->pulse_rate_bpm = 60 * (float)recent / summary->rate_cover_s;
@@ -40,13 +40,14 @@ static void describe_changes(const ppg_window *window, float typical_s, ppg_summ
     const float rms_s = sqrtf(squares / (float)count);
     summary->rmssd_ms = 1000 * rms_s;
     summary->pnn50_percent = 100 * (float)over_50_ms / (float)count;
-    summary->cues[CUE_RMS_CHANGE] = ppg_compress(rms_s / typical_s, 0.03f);
-    summary->cues[CUE_TYPICAL_CHANGE] =
+    summary->cues[FEATURE_RMS_CHANGE] = ppg_compress(rms_s / typical_s, 0.03f);
+    summary->cues[FEATURE_TYPICAL_CHANGE] =
         ppg_compress(ppg_median(changes_s, count) / typical_s, 0.03f);
-    summary->cues[CUE_IRREGULAR_SHARE] = 2 * (float)irregular / (float)count;
+    summary->cues[FEATURE_IRREGULAR_SHARE] = 2 * (float)irregular / (float)count;
 }
 
-/* Three beats all slower, or all faster, than the next three: the sinus node never turns so fast. */
+/* The largest ratio by which three beats are all slower, or all faster, than the next three.
+ * The sinus node changes its rate gradually, so a large one marks a run that is not sinus. */
 static float rate_jump(const ppg_window *window)
 {
     float jump = 1;
@@ -67,7 +68,7 @@ void ppg_describe_intervals(const ppg_window *window, ppg_summary *summary)
 {
     const float *intervals_s = window->interval_s;
     const int count = window->count;
-    float *cues = summary->cues;
+    float *features = summary->cues;
     describe_rate(window, summary);
     summary->rate_jump = rate_jump(window);
     if (count < 3) return;
@@ -75,7 +76,7 @@ void ppg_describe_intervals(const ppg_window *window, ppg_summary *summary)
     const float typical_s = ppg_median(intervals_s, count);
     const float spread_s = ppg_deviation(intervals_s, count);
     /* Under 2% of spread, correlations describe only timing noise. */
-    const float trust = spread_s / (spread_s + 0.02f * typical_s);
+    const float significance = spread_s / (spread_s + 0.02f * typical_s);
     float shortest_s = typical_s, longest_s = typical_s;
     for (int i = 0; i < count; i++) {
         shortest_s = ppg_min(shortest_s, intervals_s[i]);
@@ -83,12 +84,15 @@ void ppg_describe_intervals(const ppg_window *window, ppg_summary *summary)
     }
     describe_changes(window, typical_s, summary);
     summary->sdnn_ms = 1000 * spread_s;
-    cues[CUE_INTERVAL] = 2 * logf(typical_s / 0.75f);
-    cues[CUE_SPREAD] = ppg_compress(spread_s / typical_s, 0.03f);
-    cues[CUE_SHORTEST] = ppg_compress(1 - shortest_s / typical_s, 0.05f);
-    cues[CUE_LONGEST] = ppg_compress(longest_s / typical_s - 1, 0.05f);
-    cues[CUE_JUMP] = 3 * logf(summary->rate_jump);
-    cues[CUE_LAG_1] = 2 * trust * ppg_correlation(intervals_s, intervals_s + 1, count - 1);
-    cues[CUE_LAG_2] = 2 * trust * ppg_correlation(intervals_s, intervals_s + 2, count - 2);
-    cues[CUE_FILLING] = 2 * trust * ppg_correlation(intervals_s, window->amplitude, count);
+    features[FEATURE_INTERVAL] = 2 * logf(typical_s / 0.75f);
+    features[FEATURE_SPREAD] = ppg_compress(spread_s / typical_s, 0.03f);
+    features[FEATURE_SHORTEST] = ppg_compress(1 - shortest_s / typical_s, 0.05f);
+    features[FEATURE_LONGEST] = ppg_compress(longest_s / typical_s - 1, 0.05f);
+    features[FEATURE_JUMP] = 3 * logf(summary->rate_jump);
+    features[FEATURE_AUTOCORRELATION_1] =
+        2 * significance * ppg_correlation(intervals_s, intervals_s + 1, count - 1);
+    features[FEATURE_AUTOCORRELATION_2] =
+        2 * significance * ppg_correlation(intervals_s, intervals_s + 2, count - 2);
+    features[FEATURE_INTERVAL_AMPLITUDE_CORRELATION] =
+        2 * significance * ppg_correlation(intervals_s, window->amplitude, count);
 }

@@ -1,4 +1,4 @@
-/* Cues to whether the beats are a pulse at all, and to their shape. */
+/* Features that tell whether the beats are a pulse at all, and that describe their shape. */
 #include <math.h>
 
 #include "statistics.h"
@@ -25,33 +25,31 @@ static float overtone_share(const ppg_ring *pulse, float interval_s)
     return ppg_max(0, sides / middle - (both / middle) * (both / middle)) / 4;
 }
 
-/* These hold whether or not the caller trusts the beats, so that it can decide whether to. */
-static void describe_newest(const ppg_beats *beats, float sensor_step, ppg_summary *summary)
+void ppg_describe_newest_beats(const ppg_beats *beats, float converter_step, ppg_summary *summary)
 {
     const ppg_beat *newest = ppg_beats_at(beats, 0), *previous = ppg_beats_at(beats, 1);
     summary->since_beat_s = (float)(beats->level.count - newest->confirmed) / PPG_RATE_HZ;
+    summary->levels = 0;
     if (beats->count < 2) return;
     summary->last_correlation =
         beats->count > 2 ? (newest->correlation + previous->correlation) / 2 : newest->correlation;
     summary->rise_s = (newest->upstroke_age - newest->peak_age) / PPG_RATE_HZ;
-    summary->levels = ppg_max(newest->amplitude, previous->amplitude) / sensor_step;
+    summary->levels = ppg_max(newest->amplitude, previous->amplitude) / converter_step;
     summary->overtone_share = overtone_share(&beats->pulse, newest->interval_s);
 }
 
-void ppg_describe_quality(const ppg_window *window, const ppg_beats *beats, float sensor_step,
-                          ppg_summary *summary)
+void ppg_describe_quality(const ppg_window *window, ppg_summary *summary)
 {
     const int count = window->count;
-    float correlation = 0, rise = 0, fullness = 0;
+    float correlation = 0, rise = 0, width = 0;
     int recent = 0;
-    describe_newest(beats, sensor_step, summary);
     if (count == 0) return;
 
     for (int i = 0; i < count; i++) {
         const ppg_beat *beat = window->beats[i];
         correlation += beat->correlation / (float)count;
         rise += (beat->upstroke_age - beat->peak_age) / (float)count;
-        fullness += beat->fullness / (float)count;
+        width += beat->width / (float)count;
         if (window->age_s[i] < PPG_ACQUIRE_S) {
             summary->correlation += beat->correlation;
             recent++;
@@ -60,29 +58,22 @@ void ppg_describe_quality(const ppg_window *window, const ppg_beats *beats, floa
     if (recent > 0) summary->correlation /= (float)recent;
 
     const float amplitude = ppg_mean(window->amplitude, count) + PPG_TINY;
-    float *cues = summary->cues;
-    cues[CUE_AMPLITUDE_SPREAD] =
+    float *features = summary->cues;
+    features[FEATURE_AMPLITUDE_SPREAD] =
         ppg_compress(ppg_deviation(window->amplitude, count) / amplitude, 0.05f);
-    cues[CUE_CORRELATION] = ppg_compress(1 - correlation, 0.02f);
-    cues[CUE_RISE] = (rise - 6) / 3;
-    cues[CUE_FULLNESS] = ppg_clamp(6 * (fullness - 0.7f), 3);
+    features[FEATURE_CORRELATION] = ppg_compress(1 - correlation, 0.02f);
+    features[FEATURE_RISE] = (rise - 6) / 3;
+    features[FEATURE_WIDTH] = ppg_clamp(6 * (width - 0.7f), 3);
 }
 
 void ppg_describe_shape(const ppg_window *window, const ppg_beats *beats, float scale,
                         ppg_summary *summary)
 {
     float *shape = summary->shape;
-    if (window->count == 0 || beats->outline_weight == 0) return;
+    if (window->count == 0 || beats->contour_weight == 0) return;
     *shape++ = logf(ppg_mean(window->amplitude, window->count) + PPG_TINY) - logf(scale);
-    *shape++ = summary->cues[CUE_INTERVAL];
-    *shape++ = summary->cues[CUE_RISE];
-    *shape++ = summary->cues[CUE_FULLNESS];
-    for (int i = 0; i < PPG_OUTLINE_POINTS; i++) *shape++ = beats->outline[i];
-}
-
-bool ppg_plainly_a_pulse(const ppg_summary *summary)
-{
-    return summary->correlation > 0.9f && summary->last_correlation > 0.8f &&
-           summary->since_beat_s < 3 && summary->rate_cover_s > 5 &&
-           summary->overtone_share > 0.04f && summary->levels > 2.5f && summary->rise_s < 0.24f;
+    *shape++ = summary->cues[FEATURE_INTERVAL];
+    *shape++ = summary->cues[FEATURE_RISE];
+    *shape++ = summary->cues[FEATURE_WIDTH];
+    for (int i = 0; i < PPG_CONTOUR_POINTS; i++) *shape++ = beats->contour[i];
 }

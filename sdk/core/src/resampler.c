@@ -11,7 +11,7 @@
 #define BRIDGE_S 0.1       /* shorter than an upstroke, so a straight line cannot hide a beat */
 #define LARGEST_SAMPLE 1e32 /* sums over a whole ring stay finite in a float */
 
-/* Computed afresh from the counts, so no error builds up over months. */
+/* Finds when the next output is due. It works from the counts, so no error builds up over months. */
 static void schedule(ppg_resampler *resampler)
 {
     const double place = (double)(resampler->outputs + 1) * resampler->ratio;
@@ -28,7 +28,8 @@ static float windowed_sinc(float time_s, float cutoff_hz)
     return fabsf(phase) < 1e-4f ? 1 : blackman * sinf(phase) / phase;
 }
 
-/* A difference counts with the weight of all the samples before it. */
+/* One phase of the kernel. It is applied to differences, so each tap is the sum of the sinc's
+ * weights for all the samples before that difference. */
 static void fill_row(float *row, int taps, float lead, float rate_hz)
 {
     const float cutoff_hz = ppg_min(CUTOFF_HZ, 0.45f * rate_hz);
@@ -45,7 +46,7 @@ void ppg_resampler_init(ppg_resampler *resampler, double rate_hz)
     memset(resampler, 0, sizeof *resampler);
     resampler->ratio = rate_hz / PPG_RATE_HZ;
     resampler->longest_bridge = (int)(BRIDGE_S * rate_hz + 1e-6);
-    resampler->finest_step = INFINITY;
+    resampler->smallest_step = INFINITY;
     const int taps = resampler->taps = (int)(2 * HALF_KERNEL_S * (float)rate_hz);
     const int phases = resampler->phases = PPG_KERNEL_POINTS / taps - 1;
     for (int i = 0; i <= phases; i++)
@@ -55,7 +56,7 @@ void ppg_resampler_init(ppg_resampler *resampler, double rate_hz)
 
 static bool in_gap(const ppg_resampler *resampler)
 {
-    return resampler->hole > resampler->longest_bridge;
+    return resampler->missing_run > resampler->longest_bridge;
 }
 
 void ppg_resampler_push(ppg_resampler *resampler, double sample)
@@ -63,27 +64,30 @@ void ppg_resampler_push(ppg_resampler *resampler, double sample)
     resampler->inputs++;
     ppg_ring_push(&resampler->differences, 0);
     if (!(fabs(sample) < LARGEST_SAMPLE)) {
-        if (!in_gap(resampler)) resampler->hole++;
+        if (!in_gap(resampler)) resampler->missing_run++;
         if (in_gap(resampler)) {
-            resampler->blind = PPG_RESAMPLER_DELAY + 1;
+            resampler->gap_outputs = PPG_RESAMPLER_DELAY + 1;
             resampler->saw_gap = true;
         }
         return;
     }
     if (resampler->started && !in_gap(resampler)) {
         const float change = (float)(sample - resampler->last_sample);
-        const float each = resampler->hole ? change / (float)(resampler->hole + 1) : change;
-        for (int age = 0; age <= resampler->hole; age++)
+        float each = change; /* a straight line bridges any missing samples */
+        if (resampler->missing_run > 0) each /= (float)(resampler->missing_run + 1);
+        for (int age = 0; age <= resampler->missing_run; age++)
             ppg_ring_set(&resampler->differences, age, each);
         resampler->moved += change;
-        if (change != 0) resampler->finest_step = ppg_min(resampler->finest_step, fabsf(change));
+        if (change != 0) resampler->smallest_step = ppg_min(resampler->smallest_step, fabsf(change));
     }
     resampler->last_sample = sample;
     resampler->started = true;
-    resampler->hole = 0;
+    resampler->missing_run = 0;
 }
 
-static float weighed(const float *values, const float *row, const float *next, float part, int count)
+/* The weights lie `part` of the way from one row of the kernel to the next. */
+static float weighted_sum(const float *values, const float *row, const float *next, float part,
+                          int count)
 {
     float sum = 0;
     PPG_SUMS(sum)
@@ -96,23 +100,23 @@ static float filter(const ppg_resampler *resampler)
 {
     const ppg_ring *ring = &resampler->differences;
     const int taps = resampler->taps, oldest = (int)((ring->count - (uint32_t)taps) % PPG_RING_SIZE);
-    const int unbroken = taps < PPG_RING_SIZE - oldest ? taps : PPG_RING_SIZE - oldest;
+    const int before_wrap = taps < PPG_RING_SIZE - oldest ? taps : PPG_RING_SIZE - oldest;
     const float position = resampler->lead * (float)resampler->phases;
     const int phase = (int)position < resampler->phases ? (int)position : resampler->phases - 1;
     const float *row = &resampler->kernel[phase * taps], part = position - (float)phase;
-    const float sum = weighed(&ring->values[oldest], row, row + taps, part, unbroken);
-    if (unbroken == taps) return sum;
-    row += unbroken;
-    return sum + weighed(ring->values, row, row + taps, part, taps - unbroken);
+    const float sum = weighted_sum(&ring->values[oldest], row, row + taps, part, before_wrap);
+    if (before_wrap == taps) return sum;
+    row += before_wrap;
+    return sum + weighted_sum(ring->values, row, row + taps, part, taps - before_wrap);
 }
 
 float ppg_resampler_pull(ppg_resampler *resampler)
 {
-    const float lag = resampler->blind > 1 ? 0 : filter(resampler);
+    const float lag = resampler->gap_outputs > 1 ? 0 : filter(resampler);
     float change = resampler->moved + lag - resampler->lag;
-    if (resampler->blind > 0) {
+    if (resampler->gap_outputs > 0) {
         change = NAN;
-        if (!in_gap(resampler)) resampler->blind--;
+        if (!in_gap(resampler)) resampler->gap_outputs--;
     }
     resampler->lag = lag;
     resampler->moved = 0;

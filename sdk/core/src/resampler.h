@@ -25,10 +25,11 @@ typedef struct {
     float lead;        /* of the next output over the input before it, from 0 to 1 */
     float moved;       /* the newest input, relative to what it was at the last output */
     float lag;         /* the last output, relative to the input that was newest then */
-    float finest_step; /* smallest change seen since the owner last set this to infinity */
-    int hole, longest_bridge; /* in input samples */
-    int blind;                /* outputs still to come that rest on a gap */
-    bool saw_gap;             /* since the owner last cleared it */
+    float smallest_step; /* smallest change seen since the owner last set this to infinity */
+    int missing_run;    /* input samples missing in a row, up to now */
+    int longest_bridge; /* a longer run is a gap; this one is still interpolated */
+    int gap_outputs;    /* outputs still to come whose kernel touches a gap */
+    bool saw_gap;       /* since the owner last cleared it */
     bool started;
 } ppg_resampler;
 

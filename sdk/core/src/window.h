@@ -16,34 +16,35 @@ typedef struct {
     float pending_s; /* an interval after the last entry's, or 0; it keeps the rate fresh */
 } ppg_window;
 
-/* The places in ppg_summary.cues. */
+/* The places in ppg_summary.cues. Each is scaled to lie within about 4 of zero. */
 enum {
-    CUE_INTERVAL,
-    CUE_RECENT_INTERVAL,
-    CUE_TYPICAL_CHANGE,
-    CUE_RMS_CHANGE,
-    CUE_SPREAD,
-    CUE_SHORTEST,
-    CUE_LONGEST,
-    CUE_IRREGULAR_SHARE,
-    CUE_LAG_1,
-    CUE_LAG_2,
-    CUE_JUMP,
-    CUE_FILLING,
-    CUE_AMPLITUDE_SPREAD,
-    CUE_CORRELATION,
-    CUE_RISE,
-    CUE_FULLNESS,
-    CUE_COVER,
-    CUE_SINUS_ARRHYTHMIA
+    FEATURE_INTERVAL,        /* the median beat interval */
+    FEATURE_RECENT_INTERVAL, /* the mean over the last 10 s */
+    FEATURE_TYPICAL_CHANGE,  /* the median change from one interval to the next */
+    FEATURE_RMS_CHANGE,      /* RMSSD */
+    FEATURE_SPREAD,          /* SDNN */
+    FEATURE_SHORTEST,        /* interval, against the median */
+    FEATURE_LONGEST,
+    FEATURE_IRREGULAR_SHARE,   /* of changes that are over 8% of the interval */
+    FEATURE_AUTOCORRELATION_1, /* of the intervals, one beat apart */
+    FEATURE_AUTOCORRELATION_2,
+    FEATURE_JUMP,                           /* ppg_summary.rate_jump */
+    FEATURE_INTERVAL_AMPLITUDE_CORRELATION, /* a heart that fills for longer ejects more */
+    FEATURE_AMPLITUDE_SPREAD,
+    FEATURE_CORRELATION, /* of each beat's shape with the one before */
+    FEATURE_RISE,        /* the time from the upstroke to the peak */
+    FEATURE_WIDTH,
+    FEATURE_COVERAGE,        /* how much of the window the intervals cover */
+    FEATURE_SINUS_ARRHYTHMIA /* how much of the intervals' swing lies at one breathing rate */
 };
 
 void ppg_window_select(ppg_window *window, const ppg_beats *beats, uint32_t usable);
 
 /* Each fills in its own part of a zeroed summary. */
 void ppg_describe_intervals(const ppg_window *window, ppg_summary *summary);
-void ppg_describe_quality(const ppg_window *window, const ppg_beats *beats, float sensor_step,
-                          ppg_summary *summary);
+void ppg_describe_quality(const ppg_window *window, ppg_summary *summary);
+/* This needs no window, so a caller can use it to decide whether to trust the newest beats. */
+void ppg_describe_newest_beats(const ppg_beats *beats, float converter_step, ppg_summary *summary);
 void ppg_describe_breathing(const ppg_window *window, ppg_summary *summary);
 /* After the intervals and the quality. `scale` is what the input was multiplied by. */
 void ppg_describe_shape(const ppg_window *window, const ppg_beats *beats, float scale,

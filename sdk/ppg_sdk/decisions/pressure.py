@@ -10,38 +10,31 @@ from typing import NamedTuple
 import numpy as np
 
 from ppg_sdk.arguments import number_between
+from ppg_sdk.decisions import thresholds
 from ppg_sdk.errors import CalibrationError
 from ppg_sdk.manifest import Manifest, PressureFit
 from ppg_sdk.network import PRESSURES, Tensor
 from ppg_sdk.reading import BloodPressure, Status
 
-CUFF_LAPSES_S = 1800
-MOST_CUFFS = 8
-LARGEST_DEPARTURE_MMHG = 15  # with no cuff: another sensor's filters reshape the pulse too
-LARGEST_CHANGE_MMHG = 40
-_FORGOTTEN_AFTER_S = 60  # without a pulse: time enough to put the probe on someone else
-_ONE_SITTING_S = 180  # readings this close are repeats, and are averaged
-_DRIFT_TIME_S = 360
-_NARROWEST = 0.3  # of the final range, just after a cuff reading
-_LEAST_PULSE_PRESSURE_MMHG = 10
-
 
 def drift(age_s: float) -> float:
-    """How far pressure has forgotten a cuff reading, from 0 to 1."""
-    return 1 - math.exp(-age_s / _DRIFT_TIME_S)
+    """How far pressure has drifted from a cuff reading, from 0 to 1."""
+    return 1 - math.exp(-age_s / thresholds.DRIFT_TIME_S)
 
 
 def widening(age_s: float) -> float:
     """The share of its final width that the range has reached."""
-    return math.sqrt(_NARROWEST**2 + (1 - _NARROWEST**2) * drift(age_s))
+    return math.sqrt(
+        thresholds.NARROWEST_RANGE**2 + (1 - thresholds.NARROWEST_RANGE**2) * drift(age_s)
+    )
 
 
 def checked_cuff(systolic_mmhg: float, diastolic_mmhg: float) -> list[float]:
     systolic = number_between("systolic_mmhg", systolic_mmhg, 50, 260, CalibrationError)
     diastolic = number_between("diastolic_mmhg", diastolic_mmhg, 25, 160, CalibrationError)
-    if systolic - diastolic < _LEAST_PULSE_PRESSURE_MMHG:
+    if systolic - diastolic < thresholds.LEAST_PULSE_PRESSURE_MMHG:
         raise CalibrationError(
-            f"systolic_mmhg must be at least {_LEAST_PULSE_PRESSURE_MMHG} above "
+            f"systolic_mmhg must be at least {thresholds.LEAST_PULSE_PRESSURE_MMHG} above "
             f"diastolic_mmhg, not {systolic:g} over {diastolic:g}"
         )
     return [systolic, diastolic]
@@ -60,39 +53,41 @@ class _Anchor(NamedTuple):
 
     mmhg: float
     score_mmhg: float
-    pull_mmhg: float
-    """Where it goes in the end, if the pulse does not change."""
+    return_mmhg: float
+    """How far it moves back towards its usual value in the end, if the pulse does not change."""
 
 
 def _anchor(fit: PressureFit, cuffs: Sequence[Cuff], side: int) -> _Anchor:
-    sitting = [cuff for cuff in cuffs if cuffs[-1].time_s - cuff.time_s <= _ONE_SITTING_S]
+    """`side` is 0 for systolic and 1 for diastolic."""
+    sitting = [cuff for cuff in cuffs if cuffs[-1].time_s - cuff.time_s <= thresholds.ONE_SITTING_S]
     mmhg = fmean(cuff.pressures_mmhg[side] for cuff in sitting)
     score_mmhg = fmean(cuff.scores_mmhg[side] for cuff in sitting)
     usual_mmhg = score_mmhg + fmean(c.pressures_mmhg[side] - c.scores_mmhg[side] for c in cuffs)
-    pull_mmhg = fit.cuff_return * (fit.typical_mmhg - mmhg) + fit.cuff_memory * (usual_mmhg - mmhg)
-    return _Anchor(mmhg, score_mmhg, pull_mmhg)
+    to_typical_mmhg = fit.cuff_return * (fit.typical_mmhg - mmhg)
+    to_usual_mmhg = fit.cuff_memory * (usual_mmhg - mmhg)
+    return _Anchor(mmhg, score_mmhg, to_typical_mmhg + to_usual_mmhg)
 
 
 _Estimate = tuple[float, tuple[float, float]]
 
 
+def _limited(value: float, limit: float) -> float:
+    return max(-limit, min(value, limit))
+
+
 def _without_cuff(fit: PressureFit, score_mmhg: float) -> _Estimate:
     departure_mmhg = score_mmhg - fit.typical_score_mmhg
-    if abs(departure_mmhg) > LARGEST_DEPARTURE_MMHG:
-        departure_mmhg = math.copysign(LARGEST_DEPARTURE_MMHG, departure_mmhg)
-    mmhg = fit.typical_mmhg + departure_mmhg
+    mmhg = fit.typical_mmhg + _limited(departure_mmhg, thresholds.LARGEST_DEPARTURE_MMHG)
     return mmhg, (mmhg - fit.below_mmhg, mmhg + fit.above_mmhg)
 
 
 def _with_cuff(fit: PressureFit, score_mmhg: float, anchor: _Anchor, age_s: float) -> _Estimate:
-    change_mmhg = max(
-        -LARGEST_CHANGE_MMHG, min(score_mmhg - anchor.score_mmhg, LARGEST_CHANGE_MMHG)
-    )
-    unpulled_mmhg = anchor.mmhg + change_mmhg
-    mmhg = unpulled_mmhg + drift(age_s) * anchor.pull_mmhg
+    change_mmhg = _limited(score_mmhg - anchor.score_mmhg, thresholds.LARGEST_CHANGE_MMHG)
+    followed_mmhg = anchor.mmhg + change_mmhg
+    mmhg = followed_mmhg + drift(age_s) * anchor.return_mmhg
     half_mmhg = fit.cuff_spread_mmhg * widening(age_s)
-    # The pull is a bet, so the range never leaves the unpulled value out.
-    return mmhg, (min(mmhg - half_mmhg, unpulled_mmhg), max(mmhg + half_mmhg, unpulled_mmhg))
+    # Pressure may not return to its usual value, so the range always holds what the pulse says.
+    return mmhg, (min(mmhg - half_mmhg, followed_mmhg), max(mmhg + half_mmhg, followed_mmhg))
 
 
 @lru_cache(maxsize=8)
@@ -122,18 +117,20 @@ class PressureEstimator:
 
     def take(self, cuffs: Sequence[Cuff]) -> None:
         """In place of those in force."""
-        self.cuffs, self._absent_s = cuffs[-MOST_CUFFS:], 0
+        self.cuffs, self._absent_s = cuffs[-thresholds.MOST_CUFFS :], 0
         self._anchors = [_anchor(f, self.cuffs, side) for side, f in enumerate(self._fits) if cuffs]
 
     def withhold(self, status: Status, time_s: float) -> None:
         """Call for each second that gets no estimate."""
         self._scores_mmhg = None
-        self._absent_s += status not in (Status.OK, Status.POOR_SIGNAL)
+        if status not in (Status.OK, Status.POOR_SIGNAL):
+            self._absent_s += 1
         self._expire(time_s)
 
     def _expire(self, time_s: float) -> None:
         if self.cuffs and (
-            self._absent_s >= _FORGOTTEN_AFTER_S or time_s - self.cuffs[-1].time_s > CUFF_LAPSES_S
+            self._absent_s >= thresholds.CUFF_FORGOTTEN_AFTER_S
+            or time_s - self.cuffs[-1].time_s > thresholds.CUFF_LAPSES_S
         ):
             self.take(())
 
@@ -150,10 +147,9 @@ class PressureEstimator:
             low_cuff_sum + low_fit.cuff_gain_mmhg * low,
         )
         if self.cuffs:
-            ages_s = [time_s - self.cuffs[-1].time_s] * 2
-            systolic, diastolic = map(
-                _with_cuff, self._fits, self._scores_mmhg, self._anchors, ages_s
-            )
+            age_s = time_s - self.cuffs[-1].time_s
+            systolic = _with_cuff(high_fit, self._scores_mmhg[0], self._anchors[0], age_s)
+            diastolic = _with_cuff(low_fit, self._scores_mmhg[1], self._anchors[1], age_s)
         else:
             systolic = _without_cuff(high_fit, high_sum + high_fit.gain_mmhg * high)
             diastolic = _without_cuff(low_fit, low_sum + low_fit.gain_mmhg * low)

@@ -1,22 +1,18 @@
 """The values of a reading, from the core's summary and the network's outputs."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from ppg_sdk import frontend
+from ppg_sdk.decisions import thresholds
+from ppg_sdk.decisions.breathing import supported_respiratory_rate_bpm
+from ppg_sdk.decisions.core_tracker import CoreTracker
+from ppg_sdk.decisions.network_tracker import NetworkTracker
 from ppg_sdk.decisions.pressure import PressureEstimator
-from ppg_sdk.decisions.quality import NetworkJudge
-from ppg_sdk.decisions.rhythm import RhythmLabeller
-from ppg_sdk.decisions.tracking import FASTEST_BPM, Tracker
+from ppg_sdk.decisions.rhythm import Labelling, RhythmLabeller
+from ppg_sdk.decisions.tracking import Tracking
 from ppg_sdk.manifest import Manifest
 from ppg_sdk.network import PRESSURES, Network
 from ppg_sdk.reading import BloodPressure, Probabilities, Status
-
-_SHORTEST_WINDOW_S = 20  # of whole beat intervals behind a 30 s statistic
-_FIRST_RHYTHM_S = 10
-_FEWEST_RHYTHM_S = 6  # usable seconds
-_FAINTEST_BREATH = 0.01  # sampling alone makes identical beats swing nearly this much
-_BEATS_PER_BREATH = 2  # fewer cannot sample a breath
 
 
 class Vitals(NamedTuple):
@@ -36,94 +32,81 @@ NO_VITALS = Vitals()
 
 
 def _variability(core: frontend.Core) -> tuple[float | None, float | None, float | None]:
-    if core.cover_s < _SHORTEST_WINDOW_S:
+    if core.cover_s < thresholds.SHORTEST_WINDOW_COVER_S:
         return None, None, None
     return core.sdnn_ms, core.rmssd_ms, core.pnn50_percent
-
-
-def respiratory_rate(probabilities: Sequence[float]) -> tuple[float, float]:
-    """The median, which errs least where two rates compete, and the probability near it."""
-    place, wanted = 0, 0.5
-    while wanted > probabilities[place]:
-        wanted -= probabilities[place]
-        place += 1
-    part = wanted / probabilities[place]
-    near = sum(probabilities[max(place - 2, 0) : place + 3])
-    return frontend.MIN_BREATH_BPM + min(max(place + part - 0.5, 0), frontend.BREATH_BINS - 1), near
 
 
 class CoreVitals:
     """What the C core alone can give."""
 
-    abnormal = False
+    rhythm_is_abnormal = False
 
-    def __init__(self, core: frontend.Core) -> None:
+    def __init__(self, core: frontend.Core, known_sign: int) -> None:
         self._core = core
+        self.tracker = CoreTracker(core, known_sign)
 
-    def measure(self, tracker: Tracker) -> Vitals:
-        if tracker.status is not Status.OK:
+    def measure(self) -> Vitals:
+        """Call once a second, after the tracker has advanced."""
+        if self.tracker.status is not Status.OK:
             return NO_VITALS
         return Vitals(self._core.pulse_rate_bpm, *_variability(self._core))
 
 
 class NetworkVitals:
     def __init__(
-        self, core: frontend.Core, network: Network, judge: NetworkJudge, manifest: Manifest
+        self, core: frontend.Core, known_sign: int, network: Network, manifest: Manifest
     ) -> None:
-        self._judge, self._shape = judge, core.shape
-        self._core, self._network, self._thresholds = core, network, manifest.thresholds
+        self._core, self._network, self._fitted = core, network, manifest.thresholds
+        self._shape = core.shape  # a view, which the core keeps up to date
         self._rhythm = RhythmLabeller(manifest)
+        self.tracker = NetworkTracker(core, known_sign, network, manifest.thresholds)
         self.pressure = PressureEstimator(manifest)
 
     @property
-    def abnormal(self) -> bool:
-        """Of the last rhythm label."""
-        return self._rhythm.abnormal
+    def rhythm_is_abnormal(self) -> bool:
+        return self._rhythm.state is Labelling.ABNORMAL
 
     @property
     def pressure_inputs(self) -> list[float]:
         return [*self._network.estimates[: len(PRESSURES)], *self._shape.tolist()]
 
-    def measure(self, tracker: Tracker) -> Vitals:
-        """Call once a second."""
-        core = self._core
+    def measure(self) -> Vitals:
+        """Call once a second, after the tracker has advanced."""
+        core, tracker = self._core, self.tracker
+        if tracker.state is not Tracking.LOCKED:
+            self._rhythm.forget()
         if tracker.status is not Status.OK:
-            if not tracker.sign:
-                self._rhythm.forget()
             self.pressure.withhold(tracker.status, core.seconds)
             return NO_VITALS
 
-        estimates = self._network.estimates
-        heart_rate_bpm = min(
-            core.pulse_rate_bpm + 60 * self._judge.lost_beats / core.rate_cover_s, FASTEST_BPM
-        )
-        usable_s = tracker.usable.bit_count()
-        probabilities = rhythm = pressure = None
-        if core.seconds >= _FIRST_RHYTHM_S and usable_s >= _FEWEST_RHYTHM_S:
-            probabilities = self._rhythm.probabilities(estimates[len(PRESSURES) :])
-            rhythm = self._rhythm.label(
-                probabilities,
-                heart_rate_bpm,
-                core.rmssd_ms,
-                core.rate_jump,
-                usable_s / min(core.seconds, frontend.WINDOW_S),
-            )
-        if probabilities and self._shape[-1]:  # which is 0 until two beats have been alike
-            pressure = self.pressure.estimate(self._shape, estimates, core.seconds)
+        lost_bpm = 60 * tracker.lost_beats.count() / core.rate_cover_s
+        heart_rate_bpm = min(core.pulse_rate_bpm + lost_bpm, thresholds.FASTEST_BPM)
+        probabilities, rhythm = self._measure_rhythm(heart_rate_bpm)
+        has_shape = self._shape[-1] != 0  # it is all 0 until two beats have been alike
+        pressure = None
+        if probabilities is not None and has_shape:
+            pressure = self.pressure.estimate(self._shape, self._network.estimates, core.seconds)
         else:
             self.pressure.withhold(tracker.status, core.seconds)
         return Vitals(
             heart_rate_bpm,
             *_variability(core),
-            self._respiratory_rate_bpm(),
+            supported_respiratory_rate_bpm(
+                core, self._network.breathing.data, self._fitted.breathing
+            ),
             probabilities,
             rhythm,
             pressure,
         )
 
-    def _respiratory_rate_bpm(self) -> float | None:
-        if self._core.cover_s < _SHORTEST_WINDOW_S or self._core.breath_depth < _FAINTEST_BREATH:
-            return None
-        rate_bpm, confidence = respiratory_rate(self._network.breathing.data)
-        sampled = _BEATS_PER_BREATH * rate_bpm <= self._core.pulse_rate_bpm
-        return rate_bpm if sampled and confidence >= self._thresholds.breathing else None
+    def _measure_rhythm(self, heart_rate_bpm: float) -> tuple[Probabilities | None, str | None]:
+        core, usable_s = self._core, self.tracker.usable.count(frontend.WINDOW_S)
+        now_s = core.seconds
+        if now_s < thresholds.FIRST_RHYTHM_S or usable_s < thresholds.FEWEST_USABLE_FOR_RHYTHM_S:
+            return None, None
+        probabilities = self._rhythm.probabilities(self._network.estimates[len(PRESSURES) :])
+        clean_share = usable_s / min(now_s, frontend.WINDOW_S)
+        return probabilities, self._rhythm.label(
+            probabilities, heart_rate_bpm, core.rmssd_ms, core.rate_jump, clean_share
+        )

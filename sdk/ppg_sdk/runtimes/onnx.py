@@ -23,7 +23,12 @@ class Loaded:
     def __init__(self, network: bytes) -> None:
         try:
             session = onnxruntime.InferenceSession(
-                network, session_options(), providers=["CPUExecutionProvider"]
+                network,
+                session_options(),
+                providers=["CPUExecutionProvider"],
+                # In 1.20 and 1.21, this refuses a graph whose nodes have no names, as is so in
+                # bundles from ppg-sdk 0.1.
+                disabled_optimizers=["GatherSliceToSplitFusion"],
             )
         except Exception as error:  # its own errors share no narrower base
             raise ValueError(f"onnxruntime cannot load its network: {error}") from error

@@ -31,14 +31,10 @@ class Micro:
 def outputs(runtime):
     core, rows = frontend.Core(100), []
     network = Network(Shared(runtime), core)
-    for second in simulate("af", 45, 100).reshape(-1, 100):
-        core.push(second, 0)
-        if core.seconds == frontend.ACQUIRE_S:
-            core.acquire(0)
-        while core.step():
-            core.summarize(FULL_WINDOW)
-            network.step(FULL_WINDOW)
-            rows.append(np.r_[network.judgements, network.estimates, network.breathing])
+    for _ in frontend.analyse_recording(core, simulate("af", 45, 100), 45):
+        core.summarize(FULL_WINDOW)
+        network.step(FULL_WINDOW)
+        rows.append(np.r_[network.quality_outputs, network.estimates, network.breathing])
     return np.array(rows)
 
 

@@ -27,6 +27,13 @@ static void check_bounded(const float *values, size_t bytes, float limit)
     for (size_t i = 0; i < bytes / sizeof *values; i++) CHECK(fabsf(values[i]) <= limit);
 }
 
+static void follow(ppg_core *core, ppg_lock *lock)
+{
+    ppg_summary summary;
+    if (ppg_follow(core, lock, &summary)) CHECK(summary.pulse_rate_bpm >= 20);
+    CHECK(lock->beat_count <= PPG_MAX_LOCK_BEATS && lock->quality >= 0 && lock->quality <= 1);
+}
+
 static void analyse(ppg_core *core, uint32_t usable)
 {
     ppg_second second;
@@ -46,7 +53,7 @@ static void analyse(ppg_core *core, uint32_t usable)
 }
 
 /* A sawtooth, so that a few bytes reach the code that only beats do. */
-static void push_wave(ppg_core *core, input *from, double rate_hz, double gain)
+static void push_wave(ppg_core *core, ppg_lock *lock, input *from, double rate_hz, double gain)
 {
     const double period = rate_hz * (0.1 + take(from, 1) / 80.0), rise = (take(from, 1) + 1) / 258.0;
     const double height = gain * take(from, 1), length = rate_hz * take(from, 1) / 32;
@@ -55,7 +62,9 @@ static void push_wave(ppg_core *core, input *from, double rate_hz, double gain)
         const double sample = height * (phase < rise ? phase / rise : (1 - phase) / (1 - rise));
         const uint64_t before = ppg_seconds(core);
         CHECK(ppg_push(core, &sample, 1) == 1);
-        if (ppg_seconds(core) > before) analyse(core, UINT32_MAX);
+        if (ppg_seconds(core) == before) continue;
+        if (lock) follow(core, lock);
+        else analyse(core, UINT32_MAX);
     }
 }
 
@@ -68,6 +77,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     ppg_core *core = ppg_init(memory, ppg_size(), rate_hz);
     double gain = 1, samples[255];
     float waveform[600];
+    ppg_lock lock = {0};
     CHECK(core);
     while (from.at < from.end) {
         const uint32_t call = take(&from, 1) % 12;
@@ -80,7 +90,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             const size_t count = take(&from, 1);
             for (size_t i = 0; i < count; i++) memcpy(&samples[i], &bits, sizeof bits);
             for (size_t done = 0; done < count;) done += ppg_push(core, samples + done, count - done);
-        } else push_wave(core, &from, rate_hz, gain);
+        } else if (call == 5) follow(core, &lock);
+        else push_wave(core, call % 2 ? &lock : NULL, &from, rate_hz, gain);
     }
     free(memory);
     return 0;

@@ -94,6 +94,69 @@ static void step_refuses_a_history_that_has_been_overwritten(void)
     CHECK(!ppg_step(core, &second));
 }
 
+static void every_sample_type_gives_the_same_waveform(void)
+{
+    enum { COUNT = 1000, SHOWN = 200 };
+    static double doubles[COUNT];
+    static float floats[COUNT], waves[3][SHOWN];
+    static int32_t counts[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        counts[i] = (int32_t)(260 * pulse(i / 80.0)) - 130000;
+        doubles[i] = floats[i] = (float)counts[i];
+    }
+    for (int type = 0; type < 3; type++) {
+        ppg_core *core = ppg_init(memory, sizeof memory, 100);
+        ppg_lock lock = {0};
+        for (size_t at = 0; at < COUNT; at += 100) {
+            if (type == 0) CHECK(ppg_push(core, doubles + at, COUNT - at) == 100);
+            if (type == 1) CHECK(ppg_push_float(core, floats + at, COUNT - at) == 100);
+            if (type == 2) CHECK(ppg_push_int32(core, counts + at, COUNT - at) == 100);
+            CHECK(ppg_follow(core, &lock, &summary) == (ppg_seconds(core) >= PPG_ACQUIRE_S));
+        }
+        CHECK(ppg_waveform(core, waves[type], SHOWN) == SHOWN);
+        CHECK(memcmp(waves[type], waves[0], sizeof waves[0]) == 0);
+    }
+}
+
+static void each_part_of_the_pulse_rule_refuses_alone(void)
+{
+    const ppg_summary good = {.pulse_rate_bpm = 70, .rate_cover_s = 8, .since_beat_s = 0.5f,
+                              .correlation = 0.99f, .last_correlation = 0.9f,
+                              .overtone_share = 0.1f, .levels = 100, .rise_s = 0.1f};
+#define REFUSED(change) (summary = good, summary.change, !ppg_plainly_a_pulse(&summary))
+    CHECK(ppg_plainly_a_pulse(&good));
+    CHECK(REFUSED(pulse_rate_bpm = 19) && REFUSED(pulse_rate_bpm = 251));
+    CHECK(REFUSED(rate_cover_s = 4.9f) && REFUSED(since_beat_s = 3.5f) && REFUSED(levels = 2));
+    CHECK(REFUSED(correlation = 0.89f) && REFUSED(rise_s = 0.25f) && REFUSED(rise_s = 0.03f));
+    CHECK(REFUSED(overtone_share = 0.06f)); /* the noise in these beats explains that much */
+    summary = good, summary.last_correlation = 1, summary.overtone_share = 0.02f;
+    CHECK(!ppg_plainly_a_pulse(&summary));
+    summary = good, summary.last_correlation = 0.84f, summary.overtone_share = 0.3f;
+    CHECK(!ppg_plainly_a_pulse(&summary));
+}
+
+/* Returns whether the last of those seconds was believed. */
+static bool follow(ppg_core *core, ppg_lock *lock, double gain, int seconds)
+{
+    bool believed = false;
+    while (seconds--) {
+        push_pulse(core, 100, 60, gain, 1);
+        believed = ppg_follow(core, lock, &summary);
+    }
+    return believed;
+}
+
+static void the_lock_outlasts_four_doubtful_seconds_and_not_five(void)
+{
+    ppg_core *core = ppg_init(memory, sizeof memory, 100);
+    ppg_lock lock = {0};
+    CHECK(follow(core, &lock, -260, PPG_ACQUIRE_S) && lock.beat_count >= 6);
+    CHECK(follow(core, &lock, -260, 4) && lock.beat_count == 1);
+    CHECK(!follow(core, &lock, NAN, 4) && lock.polarity == PPG_INVERTED && lock.quality <= 0.5f);
+    CHECK(!follow(core, &lock, NAN, 1) && lock.polarity == PPG_AUTO);
+    CHECK(follow(core, &lock, 260, PPG_ACQUIRE_S + 1) && lock.polarity == PPG_UPRIGHT);
+}
+
 static double garbage(uint32_t kind)
 {
     static const double extremes[] = {NAN, INFINITY, -DBL_MAX, DBL_MAX, DBL_MIN, FLT_MAX, 0, 1};
@@ -141,6 +204,9 @@ int main(void)
     init_refuses_what_it_cannot_use();
     push_stops_at_the_end_of_each_second();
     step_refuses_a_history_that_has_been_overwritten();
+    every_sample_type_gives_the_same_waveform();
+    each_part_of_the_pulse_rule_refuses_alone();
+    the_lock_outlasts_four_doubtful_seconds_and_not_five();
     for (size_t i = 0; i < sizeof rates_hz / sizeof *rates_hz; i++) {
         finds_rate_polarity_and_peaks(rates_hz[i], 57, 260);
         finds_rate_polarity_and_peaks(rates_hz[i], 83, -260);

@@ -34,14 +34,8 @@ SAMPLES = simulate("af", 120, 100)
 
 
 def beats_here_s():
-    core, found_s = frontend.Core(100), []
-    for second in SAMPLES.reshape(-1, 100):
-        core.push(second, 0)
-        if core.seconds == frontend.ACQUIRE_S:
-            core.acquire(0)
-        while core.step():
-            found_s += core.beat_times_s
-    return found_s
+    core = frontend.Core(100)
+    return [t for _ in frontend.analyse_recording(core, SAMPLES, 120) for t in core.beat_times_s]
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,10 @@
 import hashlib
 import json
 import shutil
-from collections import Counter
 
-import onnx
-import onnxruntime
 import pytest
 
 from ppg_sdk import BundleError, Stream, analyze, bundle
-from ppg_sdk.runtimes.onnx import session_options
 from ppg_signals.simulator import simulate
 
 
@@ -21,24 +17,6 @@ def edit(folder, change):
     manifest = json.loads((folder / "manifest.json").read_text())
     change(manifest)
     (folder / "manifest.json").write_text(json.dumps(manifest))
-
-
-def test_every_convolution_runs_in_int8(tmp_path):
-    options = session_options()
-    options.optimized_model_filepath = str(tmp_path / "optimised.onnx")
-    onnxruntime.InferenceSession(bundle.SHIPPED / "student.onnx", options)
-    stored, run = (
-        Counter(node.op_type for node in onnx.load(file).graph.node)
-        for file in (bundle.SHIPPED / "student.onnx", tmp_path / "optimised.onnx")
-    )
-    assert run["QLinearConv"] == stored["Conv"] > 0
-
-
-@pytest.mark.parametrize("name", ["student.onnx", "student.tflite"])
-def test_the_shipped_network_is_small_and_holds_no_paths(name):
-    network = (bundle.SHIPPED / name).read_bytes()
-    assert len(network) <= 100_000
-    assert b".py" not in network
 
 
 def test_streams_share_one_loaded_model():

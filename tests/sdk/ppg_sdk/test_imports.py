@@ -41,5 +41,5 @@ def test_a_missing_runtime_names_its_extra_and_auto_takes_the_other(
     script = WITHOUT.format(package, f"runtime={runtime!r}")
     error = command("python", "-c", script, status=1).stderr.splitlines()[-1]
     assert "MissingDependencyError" in error
-    assert f"'.[{runtime}]'" in error
+    assert f"-m pip install 'ppg-sdk[{runtime}]'" in error
     assert command("python", "-c", WITHOUT.format(package, "")).stdout == f"{other}\n"

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 
 from ppg_sdk import bundle, frontend
-from ppg_sdk.decisions.vitals import respiratory_rate
+from ppg_sdk.decisions.breathing import respiratory_rate
 from ppg_sdk.network import PRESSURE_UNIT_MMHG, PRESSURES, Network
 from ppg_signals.arrays import Floats
 from ppg_training.data import datasets

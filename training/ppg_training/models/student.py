@@ -15,7 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from ppg_sdk import frontend
-from ppg_sdk.network import JUDGEMENTS, PRESSURES
+from ppg_sdk.network import PRESSURES, QUALITY_OUTPUTS
 
 _MAIN, _WAVE = 48, 32
 _WAVE_CHANNELS = 3  # the first of each frame
@@ -94,7 +94,7 @@ class Student(nn.Module):
         ]
         self.trunk = nn.ModuleList(self.stages)
         # The quality head. Checkpoints store its weights under this name.
-        self.judge = _head(ROW_WIDTH, 48, len(JUDGEMENTS), dropout=0)
+        self.judge = _head(ROW_WIDTH, 48, len(QUALITY_OUTPUTS), dropout=0)
         self.estimator = _head(3 * _MAIN + frontend.FEATURES, 72, len(PRESSURES) + rhythm_count)
         self.wave_estimator = _head(3 * _WAVE, 48, rhythm_count)
         # It slides across the breathing spectra, so what it learns at one rate holds at all.

@@ -14,17 +14,12 @@ class Analysis:
         self.frames = np.zeros((duration_s, *core.frames.shape), np.float32)
         self.gaps = np.zeros(duration_s, bool)
         found: list[tuple[float, int]] = []
-        frames, position, second = core.frames, 0, 0
-        samples = np.ascontiguousarray(samples)
-        for _ in range(duration_s):
-            position = core.push(samples, position)
-            if core.seconds == frontend.ACQUIRE_S:
-                sign = core.acquire(sign)
-            while core.step():
-                self.frames[second], self.gaps[second] = frames, core.step_has_gap
-                found += [(time_s, second) for time_s in core.beat_times_s]
-                second += 1
-        self.sign = sign
+        frames, samples = core.frames, np.ascontiguousarray(samples)
+        for time_s in frontend.analyse_recording(core, samples, duration_s, sign):
+            second = time_s - 1
+            self.frames[second], self.gaps[second] = frames, core.step_has_gap
+            found += [(beat_s, second) for beat_s in core.beat_times_s]
+        self.sign = core.sign
         self.found_s, self.reported_in_s = np.array(found).reshape(-1, 2).T
 
     def inputs(self, usable: int) -> list[np.ndarray]:

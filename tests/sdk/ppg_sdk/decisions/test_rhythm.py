@@ -3,11 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from ppg_sdk import bundle
-from ppg_sdk.decisions.rhythm import RhythmLabeller
+from ppg_sdk.decisions.rhythm import Labelling, RhythmLabeller
+from scripted import MANIFEST
 
-SHIPPED = bundle.load(None, "onnx").manifest
-MANIFEST = replace(SHIPPED, classes=[replace(c, start=0.8, hold=0.5) for c in SHIPPED.classes])
 CLASSES = {rhythm.name: rhythm for rhythm in MANIFEST.classes}
 
 
@@ -45,9 +43,52 @@ def test_a_doubling_counts_only_if_the_rate_really_was_lower(before_bpm, expecte
     assert label(labeller, "svt", 0.95, 150, jump=2) == expected
 
 
-def test_slight_doubt_leaves_a_fast_regular_pulse_sinus():
-    probabilities = dict.fromkeys(CLASSES, 0) | {"sinus": 0.55, "svt": 0.45}
-    assert RhythmLabeller(MANIFEST).label(probabilities, 140, 5, 1, 1) == "sinus_tachycardia"
+@pytest.mark.parametrize(
+    ("svt", "rate_bpm", "rmssd_ms", "jump", "expected"),
+    [
+        (0.45, 140, 5, 1, "sinus_tachycardia"),
+        (0.75, 140, 5, 1, None),
+        (0.45, 170, 5, 1, None),
+        (0.45, 140, 50, 1, None),
+        (0.45, 140, 5, 1.6, None),
+        (0.45, 90, 5, 1, None),
+    ],
+)
+def test_slight_doubt_leaves_only_a_childs_fast_regular_pulse_sinus(
+    svt, rate_bpm, rmssd_ms, jump, expected
+):
+    probabilities = dict.fromkeys(CLASSES, 0) | {"sinus": 1 - svt, "svt": svt}
+    assert RhythmLabeller(MANIFEST).label(probabilities, rate_bpm, rmssd_ms, jump, 1) == expected
+
+
+@pytest.mark.parametrize(
+    ("rate_bpm", "expected"),
+    [(59, "sinus_bradycardia"), (60, "sinus"), (100, "sinus"), (101, "sinus_tachycardia")],
+)
+def test_sinus_rhythm_is_named_by_its_rate(rate_bpm, expected):
+    assert label(RhythmLabeller(MANIFEST), "sinus", 0.99, rate_bpm) == expected
+
+
+def test_of_two_labels_that_are_both_earned_the_likelier_is_given():
+    for af, pac, expected in (0.95, 0.9, "af"), (0.9, 0.95, "pac"):
+        probabilities = dict.fromkeys(CLASSES, 0) | {"af": af, "pac": pac}
+        assert RhythmLabeller(MANIFEST).label(probabilities, 80, 5, 1, 1) == expected
+
+
+def test_the_state_follows_the_label():
+    labeller, states = RhythmLabeller(MANIFEST), []
+    for name, probability in ("sinus", 0.9), ("af", 0.9), ("af", 0.4):
+        label(labeller, name, probability)
+        states.append(labeller.state)
+    assert states == [Labelling.NORMAL, Labelling.ABNORMAL, Labelling.UNLABELLED]
+
+
+def test_a_run_may_still_be_af_and_is_forgotten_with_the_pulse():
+    labeller = RhythmLabeller(MANIFEST)
+    assert label(labeller, "svt", 0.95, 150, jump=1.6) == "svt"
+    assert label(labeller, "af", 0.95, 150) == "af"
+    labeller.forget()
+    assert label(labeller, "sinus", 0.99, 150) == "sinus_tachycardia"
 
 
 def test_classes_with_one_label_add_up():

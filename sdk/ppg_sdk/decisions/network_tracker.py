@@ -1,0 +1,165 @@
+"""Tracking with a network: which seconds are usable, and when the lock is gained and lost."""
+
+from ppg_sdk import frontend
+from ppg_sdk.decisions import thresholds
+from ppg_sdk.decisions.beats import BeatLog
+from ppg_sdk.decisions.lost_beats import LostBeats
+from ppg_sdk.decisions.motion import Motion, MotionHoldOff
+from ppg_sdk.decisions.quality import cannot_be_a_pulse, sigmoid
+from ppg_sdk.decisions.seconds import RecentSeconds
+from ppg_sdk.decisions.tracking import NOTHING, Finding, Tracker
+from ppg_sdk.manifest import Thresholds
+from ppg_sdk.network import Network
+
+
+class NetworkTracker(Tracker):
+    def __init__(
+        self, core: frontend.Core, known_sign: int, network: Network, fitted: Thresholds
+    ) -> None:
+        super().__init__(core, known_sign)
+        self._network, self._fitted = network, fitted
+        self._beats = BeatLog()
+        self._hold_off = MotionHoldOff()
+        self._sightings = RecentSeconds()  # of a pulse
+        self._last_absence_s = 0
+        self.usable = RecentSeconds()
+        """No statistic reads the other seconds."""
+        self.lost_beats = LostBeats(fitted)
+
+    def advance(self, sensor_off: bool) -> None:
+        super().advance(sensor_off)
+        self._sightings.add(self.finding.pulse_seen)
+        if self._pulse_is_absent():
+            self._last_absence_s = self._core.seconds
+            self._beats.forget_doubtful()
+        if sensor_off:
+            self._beats.forget_doubtful()
+
+    def release_beats(self) -> list[float]:
+        return self._beats.release()
+
+    def _pulse_is_absent(self) -> bool:
+        if self.finding.pulse_seen or not self.finding.analysed:
+            return False
+        return self._sightings.count(thresholds.SIGHTING_SPAN_S) < thresholds.FEWEST_SIGHTINGS
+
+    # While searching
+
+    def _search(self) -> Finding:
+        self._network.restart()
+        self.lost_beats.restart()
+        self._hold_off.start_replay()
+        now_s = self._core.seconds
+        settled_s = now_s - frontend.ACQUIRE_S + thresholds.SETTLING_S
+        qualities: list[float] = []
+        pulse_seen = False
+        for time_s in frontend.replay(self._core, self._known_sign):
+            pulse_seen, quality = self._estimate_quality()
+            # A replay starts cold, and can take for a pulse what was refused when it was new.
+            refused = time_s <= self._last_absence_s
+            if refused:
+                pulse_seen, quality = False, 0.0
+            if time_s <= settled_s:
+                self._mark_second(pulse_seen, usable=not refused)
+                continue
+            qualities.append(quality)
+            self._hold_off.note_recent(quality)
+            self._mark_second(pulse_seen, usable=quality >= self._fitted.usable)
+            if time_s == settled_s + 1:
+                self._check_settling_seconds()
+        if not qualities:  # the signal is flat
+            return NOTHING
+
+        if self._replay_holds_a_pulse(qualities):
+            self._lock(self._core.sign)
+        else:
+            self._unlock()
+        return self._conclude(pulse_seen, qualities[-1])
+
+    def _check_settling_seconds(self) -> None:
+        """They were taken on trust. They stay only if the next is usable and their beats agree."""
+        if self.usable.newest and self._core.correlation >= thresholds.SETTLED_CORRELATION:
+            return
+        for age_s in range(1, thresholds.SETTLING_S + 1):
+            self._discard(age_s)
+        self._beats.doubt([])
+        if self.usable.newest:
+            self._beats.add(self._core.beat_times_s)
+
+    def _replay_holds_a_pulse(self, qualities: list[float]) -> bool:
+        return (
+            self._core_has_rate()
+            and self.usable.count(frontend.ACQUIRE_S) >= thresholds.FEWEST_USABLE_TO_LOCK_S
+            and sum(qualities) >= self._fitted.lock * len(qualities)
+        )
+
+    # While locked
+
+    def _follow(self) -> Finding:
+        self._core.step()
+        pulse_seen, quality = self._estimate_quality()
+        self._hold_off.note_recent(quality)
+        self._mark_second(pulse_seen, usable=quality >= self._fitted.usable)
+        if self._pulse_is_lost():
+            self._unlock()
+        return self._conclude(pulse_seen, quality)
+
+    def _pulse_is_lost(self) -> bool:
+        return (
+            self.usable.count(thresholds.LOST_AFTER_S) == 0
+            or self.usable.count(thresholds.PATCHY_SPAN_S) < thresholds.FEWEST_USABLE_IN_SPAN_S
+            or len(self._beats.waiting_s) > thresholds.MOST_UNREPORTED_BEATS
+        )
+
+    def _unlock(self) -> None:
+        super()._unlock()
+        self.usable.clear()
+        self._beats.doubt([])
+
+    # In both states
+
+    def _estimate_quality(self) -> tuple[bool, float]:
+        """Run the network on the second that the core has just analysed, as if it were usable.
+
+        Returns whether it holds a pulse, and how likely its beats are to be right.
+        """
+        usable = self.usable
+        usable.add(True)
+        self._core.summarize(usable.bits)
+        self._network.step(usable.bits)
+        pulse_logit, quality_logit, log_lost_beats = self._network.quality_outputs
+        clean_s = thresholds.CLEAN_BEFORE_LOST_BEAT_S
+        self.lost_beats.note(log_lost_beats, clean=usable.count(clean_s) == clean_s)
+        if cannot_be_a_pulse(self._core):
+            return False, 0.0
+        return sigmoid(pulse_logit) >= thresholds.PULSE_LIKELY, sigmoid(quality_logit)
+
+    def _mark_second(self, pulse_seen: bool, usable: bool) -> None:
+        if self._core.step_has_gap:
+            self._discard(0)
+        elif usable:
+            self._beats.add(self._core.beat_times_s)
+        else:
+            self._discard(0)
+            self._discard(1)  # a fault is often plain only a second after it began
+            self._beats.doubt(self._core.beat_times_s if pulse_seen else [])
+
+    def _discard(self, age_s: int) -> None:
+        self.usable.discard(age_s)
+        self._network.discard(age_s)
+        self.lost_beats.discard(age_s)
+
+    def _core_has_rate(self) -> bool:
+        return (
+            self.usable.newest
+            and self._core.rate_cover_s >= thresholds.SHORTEST_RATE_COVER_S
+            and thresholds.SLOWEST_BPM <= self._core.pulse_rate_bpm <= thresholds.FASTEST_BPM
+        )
+
+    def _conclude(self, pulse_seen: bool, quality: float) -> Finding:
+        if pulse_seen:
+            self._hold_off.note_long(quality)
+        if self._core_has_rate() and self._hold_off.state is not Motion.HELD_OFF:
+            return Finding(True, pulse_seen, quality, has_rate=True)
+        # A reading with no rate never shows a better quality than the least that is usable.
+        return Finding(True, pulse_seen, min(quality, self._fitted.usable))

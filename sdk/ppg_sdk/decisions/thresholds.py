@@ -1,0 +1,147 @@
+"""Every fixed number that a decision compares with, and why it has that value.
+
+Those that depend on a network's weights are in its bundle: see `ppg_sdk.manifest`.
+"""
+
+from typing import Final
+
+# What cannot be a pulse, whatever the network says
+
+LONGEST_PAUSE_S: Final = 3.4
+"""Just over one beat at the slowest rate."""
+FEWEST_OVERTONES: Final = 0.012
+"""A smaller share of the energy is a sine. Hum that is sampled near its own frequency is one."""
+FEWEST_CONVERTER_LEVELS: Final = 2.5
+"""A toggling last bit spans one level."""
+
+# Locking on a pulse
+
+SETTLING_S: Final = 2
+"""At the start of a replay, the network has seen too little to tell the quality."""
+SETTLED_CORRELATION: Final = 0.9
+"""Those seconds are kept only if their beats are this alike, which those of noise are not."""
+FEWEST_USABLE_TO_LOCK_S: Final = 5
+"""Most of a replay, so that a few lucky seconds of noise do not lock."""
+
+# Losing the lock
+
+LOST_AFTER_S: Final = 6
+"""With none of these usable. Five bad seconds do it, as the first discards the one before."""
+PATCHY_SPAN_S: Final = 10
+FEWEST_USABLE_IN_SPAN_S: Final = 3
+"""With fewer, the polarity or the scale is probably wrong, and only a new search mends those."""
+MOST_UNREPORTED_BEATS: Final = 50
+"""Usable beats that have given no rate for this long are not the pulse that was locked on."""
+
+# Status
+
+PULSE_LIKELY: Final = 0.5
+"""The probability at which a second is taken to hold a pulse."""
+SIGHTING_SPAN_S: Final = 5
+FEWEST_SIGHTINGS: Final = 3
+"""One second with no pulse is not taken as an absence if this many of the last five had one.
+After loud noise, the beat detector needs a moment to find a small pulse again."""
+SLOWEST_BPM: Final = 20
+FASTEST_BPM: Final = 250
+"""The beat detector is built for this range."""
+SHORTEST_RATE_COVER_S: Final = 4.0
+"""Of whole beat intervals behind a heart rate. With less, one false beat moves it too far."""
+
+# Motion hold-off: in lasting motion, a stride can pass for the pulse for a few seconds at a time
+
+MOTION_MEMORY_S: Final = 30
+MOVING_FROM: Final = 0.2
+"""The mean shortfall of quality over that time. A still sensor stays far below it."""
+STEADY_MEMORY_S: Final = 4
+STEADY_FROM: Final = 0.88
+"""The mean quality over that time. A stride seldom keeps it so high for so long."""
+
+# Beat back-fill
+
+SAME_BEAT_S: Final = 0.15
+"""A replay finds reported beats again within this. No two real beats are so close."""
+LONGEST_BACK_FILL_S: Final = 12
+"""Over a longer stretch, the earlier interval says little of where the beats should be."""
+MOST_DOUBTFUL_BEATS: Final = 64
+"""That stretch at the fastest rate, which bounds the memory."""
+INTERVAL_BEATS: Final = 6
+FEWEST_INTERVAL_BEATS: Final = 4
+"""The expected interval is the median over this many beats, so that one odd beat is outvoted."""
+OFF_TIME: Final = 0.25
+"""The share of an interval by which a doubtful beat may miss its expected time."""
+
+# Heartbeats that send no pulse
+
+LOST_BEAT_MEMORY_S: Final = 30
+FEW_LOST_BEATS: Final = 2
+"""In that time. A lone one looks much like a true pause, so it needs more evidence."""
+CLEAN_BEFORE_LOST_BEAT_S: Final = 3
+"""An interval that began in a fault is not in the rate, so nothing is added for it."""
+LARGEST_LOG_LOST_BEATS: Final = 2
+"""About seven beats in one interval, which is more than any real one holds."""
+
+# When a statistic is given
+
+SHORTEST_WINDOW_COVER_S: Final = 20
+"""Of whole beat intervals behind HRV and the respiratory rate, which describe 30 s."""
+FIRST_RHYTHM_S: Final = 10
+"""The network was trained on no shorter clips."""
+FEWEST_USABLE_FOR_RHYTHM_S: Final = 6
+"""Most of such a clip."""
+
+# Breathing
+
+FAINTEST_BREATH: Final = 0.01
+"""As a share of the pulse. Sampling alone makes identical beats swing nearly this much."""
+FEWEST_BEATS_A_BREATH: Final = 2
+"""The beats sample the breathing, and this is the Nyquist limit."""
+NEAR_BREATHING_BPM: Final = 2
+"""The confidence in a rate is the probability within this of it, about the references' error."""
+
+# Rhythm labels
+
+BRADYCARDIA_BELOW_BPM: Final = 60
+TACHYCARDIA_ABOVE_BPM: Final = 100
+"""The clinical limits for adults."""
+USUAL_SINUS_LIMIT_BPM: Final = 165
+"""A child's sinus rhythm reaches this. Above it, a doubtful tachycardia gets no label."""
+SINUS_LIMIT_BPM: Final = 190
+"""From here, the rate alone is evidence against sinus rhythm at rest."""
+SUDDEN_JUMP: Final = 1.35
+"""The ratio of rates from three beats to the next three. The sinus node turns more slowly."""
+DOUBLING_TOLERANCE: Final = 0.25
+"""A jump this near 2 also comes of missing every other beat for a moment."""
+RUN_LIKELY: Final = 0.7
+"""The probability of the sudden rhythms together at which the network believes in a run."""
+RUN_ENDS_BELOW: Final = 0.9
+"""Of the rate at which the run began. SVT and VT hold their rate until they stop."""
+REGULAR_BELOW: Final = 0.1
+"""RMSSD as a share of the beat interval. A fast sinus rhythm varies far less."""
+CLEAN_SHARE_FOR_ABNORMAL: Final = 0.7
+"""Of the window. Between bouts of motion, what passes for a pulse can mimic any rhythm."""
+
+# Episodes
+
+EPISODE_UNLABELLED_S: Final = 10
+"""An episode outlasts a knock or a cough, but not this long with a pulse and no label."""
+
+# Blood pressure
+
+CUFF_LAPSES_S: Final = 1800
+"""By then a cuff reading says little more than the population's median does."""
+CUFF_FORGOTTEN_AFTER_S: Final = 60
+"""Without a pulse: time enough to put the probe on someone else."""
+ONE_SITTING_S: Final = 180
+"""Cuff readings this close together are repeats, and are averaged."""
+MOST_CUFFS: Final = 8
+"""Two hours of readings at the usual 15 minutes."""
+DRIFT_TIME_S: Final = 360
+"""The time constant with which pressure drifts away from a cuff reading."""
+NARROWEST_RANGE: Final = 0.3
+"""Of the final range. Just after a reading, the cuff's own error remains."""
+LARGEST_DEPARTURE_MMHG: Final = 15
+"""From the median, with no cuff. Another sensor's filters reshape the pulse too."""
+LARGEST_CHANGE_MMHG: Final = 40
+"""From a cuff reading. More is likelier to be a probe that has moved."""
+LEAST_PULSE_PRESSURE_MMHG: Final = 10
+"""A cuff reading with less is a typing mistake or a failed measurement."""
