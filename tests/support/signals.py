@@ -23,3 +23,12 @@ def steady(rate_bpm, duration_s=45, **options):
 
 def is_empty(reading):
     return reading == Reading(reading.time_s, reading.status, reading.quality)
+
+
+def write_wfdb(record, rate_hz, channels, units):
+    """`channels` holds the samples by name."""
+    import wfdb
+
+    values = np.column_stack(list(channels.values())).astype(float)
+    options = {"kind": "physical", "formats": "16", "channel_names": list(channels)}
+    wfdb.write_signals(record, values, fs=rate_hz, units=units, **options)

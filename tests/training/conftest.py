@@ -2,9 +2,9 @@ import csv
 
 import numpy as np
 import pytest
-import wfdb
 
 from ppg_signals.simulator import simulate
+from signals import write_wfdb
 
 RHYTHMS = ["SR", "AF", "STACH", "AF", "1AVB", "OTHER"]
 
@@ -24,19 +24,9 @@ def make_tree():
             pulse = simulate(
                 "af" if rhythm == "AF" else "sinus", 30, 125, heart_rate_bpm=bpm, seed=place
             )
-            wfdb.wrsamp(
-                name,
-                125,
-                ["mV", "NU", "mmHg"],
-                ["II", "PLETH", "ABP"],
-                np.c_[
-                    -pulse,
-                    pulse,
-                    60 + place + (40 + patient) * (pulse - pulse.min()) / np.ptp(pulse),
-                ],
-                fmt=["16"] * 3,
-                write_dir=home,
-            )
+            mmhg = 60 + place + (40 + patient) * (pulse - pulse.min()) / np.ptp(pulse)
+            channels = {"II": -pulse, "PLETH": pulse, "ABP": mmhg}
+            write_wfdb(home / name, 125, channels, ["mV", "NU", "mmHg"])
             rows.append({
                 "signal_file_name": name,
                 "folder_path": (home / name).relative_to(folder),

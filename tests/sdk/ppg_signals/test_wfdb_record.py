@@ -1,19 +1,16 @@
 import numpy as np
 import pytest
-import wfdb
 
 from ppg_signals.files import RecordingError, open_recording
 from ppg_signals.simulator import simulate
+from signals import write_wfdb
 
 PULSE = simulate("sinus", 600, 125)
 
 
 @pytest.fixture
 def record(tmp_path):
-    signals = np.c_[np.cos(PULSE), PULSE]
-    wfdb.wrsamp(
-        "bed", 125, ["mV", "NU"], ["II", "Pleth"], signals, fmt=["16"] * 2, write_dir=tmp_path
-    )
+    write_wfdb(tmp_path / "bed", 125, {"II": np.cos(PULSE), "Pleth": PULSE}, ["mV", "NU"])
     return tmp_path / "bed"
 
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-import wfdb
 
 from ppg_export import bundling, cli
 from ppg_sdk import Stream
@@ -24,6 +23,7 @@ from ppg_training.student.distillation import Ensemble, with_gaps_filled
 from ppg_training.student.examples.batches import Batches
 from ppg_training.student.losses import log_odds, soft
 from ppg_training.student.runs import load_student
+from signals import write_wfdb
 
 
 @pytest.fixture(scope="module")
@@ -107,9 +107,8 @@ def short_data(data, tmp_path, monkeypatch):
         (folder / name).symlink_to(data / name)
     for name in (row["record"] for row in datasets.assignments() if row["dataset"] == "vitaldb"):
         *signals, rate_hz = vitaldb.channels(data / "vitaldb" / name)
-        header = name, rate_hz, ["NU", "mmHg"], ["PLETH", "ART"]
-        start = np.transpose(signals)[: round(600 * rate_hz)]
-        wfdb.wrsamp(*header, start, fmt=["16"] * 2, write_dir=folder / "vitaldb")
+        ppg, mmhg = (signal[: round(600 * rate_hz)] for signal in signals)
+        write_wfdb(folder / "vitaldb" / name, rate_hz, {"PLETH": ppg, "ART": mmhg}, ["NU", "mmHg"])
     monkeypatch.setenv("PPG_DATA", str(folder))
     return folder
 

@@ -56,7 +56,7 @@ def _records(folder: Path) -> Iterator[Iterable[_Beat]]:
 
 
 def _with_beat_types(file: Path) -> Iterator[_Beat]:
-    notes, rhythm = wfdb.rdann(str(file.with_suffix("")), "atr"), None
+    notes, rhythm = wfdb.read_annotations(file), None
     for sample, symbol, note in zip(notes.sample, notes.symbol, notes.aux_note, strict=True):
         if symbol == "+":
             rhythm = _RHYTHMS.get(note.strip("(\0"))
@@ -66,7 +66,7 @@ def _with_beat_types(file: Path) -> Iterator[_Beat]:
 
 def _without_beat_types(file: Path) -> Iterator[_Beat]:
     """Sinus rhythm is left out, since nothing marks its ectopic beats."""
-    changes, beats = (wfdb.rdann(str(file.with_suffix("")), kind) for kind in ("atr", "qrs"))
+    changes, beats = wfdb.read_annotations(file.with_suffix(".atr")), wfdb.read_annotations(file)
     names = [None, *(_RHYTHMS.get(note.strip("(\0")) for note in changes.aux_note)]
     places = np.searchsorted(changes.sample, beats.sample)
     for sample, place in zip(beats.sample, places, strict=True):

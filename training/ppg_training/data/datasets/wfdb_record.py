@@ -13,13 +13,14 @@ ECG_LEADS = ("ECG", "II", "I", "III", "aVF", "V")
 
 class WfdbRecord:
     def __init__(self, path: Path) -> None:
-        record = wfdb.rdrecord(str(path))
+        record = wfdb.read_record(path, layout="uniform")
+        header = record.metadata
         self.path = path
-        self.comments = " ".join(record.comments or ())
-        self.rate_hz = float(record.fs)
+        self.comments = " ".join(header.comments)
+        self.rate_hz = float(header.fs)
         self._channels: dict[str, Floats] = {
-            name.split(",")[0].strip().lower(): np.ascontiguousarray(samples)
-            for name, samples in zip(record.sig_name, record.p_signal.T, strict=True)
+            channel.name.split(",")[0].strip().lower(): np.array(samples)
+            for channel, samples in zip(header.signals, record.signals.values.T, strict=True)
         }
 
     def find(self, *names: str) -> Floats | None:
@@ -32,6 +33,6 @@ class WfdbRecord:
         return samples
 
     def annotation_times_s(self, extension: str, note: str = "") -> Floats:
-        annotation = wfdb.rdann(str(self.path), extension)
+        annotation = wfdb.read_annotations(self.path, annotator=extension)
         chosen = [text.startswith(note) for text in annotation.aux_note]
         return np.asarray(annotation.sample[chosen] / self.rate_hz)
