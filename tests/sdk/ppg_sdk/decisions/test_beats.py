@@ -81,3 +81,10 @@ def test_doubtful_beats_are_dropped_when_the_sensor_comes_off():
     run = Scripted(pulse(15), quality=during([15], 0.45)).skip(1, "sensor_off").push(pulse(10))
     assert run.last.status == "ok"
     assert 15 not in run.beat_seconds
+
+
+def test_doubtful_beats_wait_through_a_good_second_that_has_no_beat():
+    run = Scripted(pulse(30), quality=during([20], 0.45), beat_times_s=during([21], []))
+    assert run.at[21].status == "ok"
+    assert run.at[21].beat_times_s == ()
+    assert 20 in run.beat_seconds

@@ -36,6 +36,12 @@ def test_a_sensor_that_comes_off_loses_the_lock_and_fills_again():
     assert run.unlocked_s == span(21, 28)
 
 
+def test_so_does_one_that_is_off_too_briefly_to_leave_a_gap():
+    run = Scripted(pulse(20))
+    run.stream.skip(0.04, "sensor_off")
+    assert run.push(pulse(12)).times_of("warming_up") == span(1, 7) + span(22, 28)
+
+
 def test_a_second_with_a_gap_is_not_searched():
     run = Scripted(with_hole(pulse(8), 7.5))
     assert (run.last.status, run.network.restarts) == ("gap", 0)
