@@ -17,6 +17,8 @@ class WfdbRecord:
         with explained("WFDB record"):
             self._header = wfdb.read_header(self._record)
             self._channels = wfdb.read_channel_header(self._record).signals
+            if not self._channels:
+                raise ValueError("its header lists no signal")
         self.names = [(channel.name or "").strip(" ,") for channel in self._channels]
         self.signals = range(len(self.names))
 

@@ -4,6 +4,7 @@ import http.client
 import re
 import shutil
 import zipfile
+from contextlib import closing
 from urllib.parse import urlsplit
 
 import psutil
@@ -148,10 +149,10 @@ def test_only_this_machine_and_its_own_pages_are_answered(app):
     assert listening == [("127.0.0.1", port)]
 
     def answer(path, headers):
-        connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
-        connection.request("GET", path, headers=headers)
-        with connection.getresponse() as response:
-            return response
+        with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+            connection.request("GET", path, headers=headers)
+            with connection.getresponse() as response:
+                return response
 
     socket = {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Version": "13"}
     socket["Sec-WebSocket-Key"] = "c2l4dGVlbiBieXRlcyBvaw=="
