@@ -1,4 +1,4 @@
-"""From a student to a bundle: quantise, check, and fit the decisions on validation records."""
+"""From a student and a rate tracker to a bundle: quantise, check, and fit the decisions on validation records."""
 
 import hashlib
 import json
@@ -10,26 +10,44 @@ from dataclasses import asdict, replace
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import numpy as np
 
 from ppg_export.fitting import pressure_weights, rhythm_thresholds
 from ppg_export.formats import onnx_graph, quantise, tflite
-from ppg_sdk import Reading, analyze, runtimes
+from ppg_sdk import Reading, analyze, bundle, runtimes
 from ppg_sdk.bundle import MANIFEST_FILE
-from ppg_sdk.manifest import FORMAT_VERSION, FRONT_END, NEVER, Manifest, RhythmClass, Thresholds
+from ppg_sdk.manifest import (
+    FORMAT_VERSION,
+    FRONT_END,
+    NEVER,
+    Manifest,
+    RhythmClass,
+    Thresholds,
+    TrackerThresholds,
+)
 from ppg_training.data.datasets import Recording
 from ppg_training.data.rhythms import RHYTHMS, members
 from ppg_training.errors import DataError
 from ppg_training.evaluation import window_sets
 from ppg_training.evaluation.episodes import Joined, joined
 from ppg_training.models.student import Student
+from ppg_training.models.tracker import RateTracker
 from ppg_training.student.examples.batches import Batches
+from ppg_training.tracker.batches import Batches as TrackerBatches
 
 _DECISIONS = Path(__file__).parent / "decisions.toml"
 _CALIBRATION_STEPS = 6
 _MOST_AUROC_LOST = 0.005
 _MOST_ERROR_GAINED = 0.03
+
+
+class Networks(NamedTuple):
+    """As ONNX files."""
+
+    student: bytes
+    tracker: bytes
 
 
 def int8_network(student: Student, batches: Batches) -> bytes:
@@ -39,19 +57,36 @@ def int8_network(student: Student, batches: Batches) -> bytes:
     return bytes(quantise.to_int8(graph, examples).SerializeToString())
 
 
+def int8_tracker(tracker: RateTracker, batches: TrackerBatches) -> bytes:
+    each_step = (batches[step].spectra for step in range(_CALIBRATION_STEPS))
+    examples = [feed for each in each_step for feed in onnx_graph.tracker_feeds(tracker, each)]
+    graph = onnx_graph.tracker_to_onnx(tracker, examples[0])
+    return bytes(quantise.to_int8(graph, examples).SerializeToString())
+
+
+def shipped_tracker() -> bytes:
+    tracker = bundle.read(None, "onnx").tracker
+    assert tracker is not None
+    return tracker
+
+
 @lru_cache(maxsize=2)
-def _files(network: bytes) -> dict[str, bytes]:
-    names = runtimes.FILE_NAMES
-    return {names["onnx"]: network, names["tflite"]: tflite.from_onnx(network)}
+def _files(networks: Networks) -> dict[str, bytes]:
+    files = {}
+    for names, network in zip(
+        (runtimes.FILE_NAMES, runtimes.TRACKER_FILE_NAMES), networks, strict=True
+    ):
+        files |= {names["onnx"]: network, names["tflite"]: tflite.from_onnx(network)}
+    return files
 
 
-def unfitted(network: bytes, classes: Sequence[str]) -> Manifest:
+def unfitted(networks: Networks, classes: Sequence[str]) -> Manifest:
     """A manifest with nothing fitted yet, so a stream shows the network's own outputs."""
     decisions = tomllib.loads(_DECISIONS.read_text(encoding="utf-8"))
     return Manifest(
         FORMAT_VERSION,
         FRONT_END,
-        {name: hashlib.sha256(data).hexdigest() for name, data in _files(network).items()},
+        {name: hashlib.sha256(data).hexdigest() for name, data in _files(networks).items()},
         decisions["activation"],
         1.0,
         [
@@ -59,22 +94,24 @@ def unfitted(network: bytes, classes: Sequence[str]) -> Manifest:
             for name in classes
         ],
         Thresholds(**decisions["thresholds"]),
-        *pressure_weights.UNFITTED,
+        pressure_weights.UNFITTED[0],
+        pressure_weights.UNFITTED[1],
+        TrackerThresholds(**decisions["tracker"]),
     )
 
 
-def write(folder: Path, network: bytes, manifest: Manifest) -> None:
+def write(folder: Path, networks: Networks, manifest: Manifest) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for name, data in _files(network).items():
+    for name, data in _files(networks).items():
         (folder / name).write_bytes(data)
     (folder / MANIFEST_FILE).write_text(json.dumps(asdict(manifest), indent=2) + "\n", "utf-8")
 
 
 @contextmanager
-def draft(network: bytes, manifest: Manifest) -> Iterator[Path]:
+def draft(networks: Networks, manifest: Manifest) -> Iterator[Path]:
     """A temporary bundle, so that a stream can run it while it is being fitted."""
     with TemporaryDirectory() as folder:
-        write(Path(folder), network, manifest)
+        write(Path(folder), networks, manifest)
         yield Path(folder)
 
 
@@ -92,13 +129,13 @@ def check_int8(in_float: dict[str, float], in_int8: dict[str, float]) -> None:
 
 
 def fit_rhythm(
-    network: bytes,
+    networks: Networks,
     manifest: Manifest,
     validation: window_sets.WindowSets,
     patients: Sequence[Recording],
 ) -> Manifest:
     sets = validation.clips, validation.patients, validation.sinus
-    with draft(network, manifest) as folder:
+    with draft(networks, manifest) as folder:
         model = window_sets.from_bundle(folder)
     raw = np.concatenate([each.predictions(model).rhythms for each in sets])
     within = np.array([members([name], model.classes) for name in RHYTHMS])
@@ -117,15 +154,15 @@ def fit_rhythm(
         return replace(manifest, temperature=temperature, classes=classes)
 
     def run(hold: float, recording: Joined) -> list[Reading]:
-        with draft(network, with_hold(hold)) as folder:
+        with draft(networks, with_hold(hold)) as folder:
             return analyze(*recording, model=folder)
 
     return with_hold(rhythm_thresholds.hold(run, list(joined(patients))))
 
 
-def confirm_labels(network: bytes, manifest: Manifest, clips: Sequence[Recording]) -> Manifest:
+def confirm_labels(networks: Networks, manifest: Manifest, clips: Sequence[Recording]) -> Manifest:
     right = defaultdict(list)
-    with draft(network, manifest) as folder:
+    with draft(networks, manifest) as folder:
         for clip in clips:
             label = analyze(clip.ppg, clip.rate_hz, model=folder)[-1].rhythm
             right[label].append(label in clip.rhythms)
@@ -137,9 +174,9 @@ def confirm_labels(network: bytes, manifest: Manifest, clips: Sequence[Recording
 
 
 def fit_pressure(
-    network: bytes, manifest: Manifest, seen: Sequence[Recording], unseen: Sequence[Recording]
+    networks: Networks, manifest: Manifest, seen: Sequence[Recording], unseen: Sequence[Recording]
 ) -> Manifest:
-    with draft(network, manifest) as folder:
+    with draft(networks, manifest) as folder:
         traces = [[pressure_weights.trace(r, folder) for r in group] for group in (seen, unseen)]
     systolic, diastolic = (pressure_weights.fit(traces[0], traces[1], column) for column in (0, 1))
     return replace(manifest, systolic=systolic, diastolic=diastolic)

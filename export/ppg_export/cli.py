@@ -20,34 +20,50 @@ def bundle(
     run: Annotated[Path, typer.Argument(help="The folder that `ppg-train distil` wrote.")],
     data: DataOption,
     out: Annotated[Path, typer.Option(help="The bundle's folder.")],
+    tracker: Annotated[
+        Path | None,
+        typer.Option(help="A run of `ppg-train tracker`.", show_default="the shipped one"),
+    ] = None,
 ) -> None:
-    """Quantise the student to int8, check it, fit its decisions, and write a bundle."""
+    """Quantise the networks to int8, check them, fit the decisions, and write a bundle."""
     with needs_extra("train", "export"):
         from ppg_export import bundling
         from ppg_training.data import datasets
         from ppg_training.evaluation import window_sets
         from ppg_training.student.examples.batches import Batches, Corpus
         from ppg_training.student.runs import load_student
+        from ppg_training.tracker import batches as tracker_batches
+        from ppg_training.tracker.training import load_tracker
 
     student, config = load_student(run)
+    trained = load_tracker(tracker) if tracker else None
     ppg_command.note("Reading the recordings.")
     corpus = Corpus.load(data, config)
     with redirect_stdout(sys.stderr):  # NNCF's progress bars
-        network = bundling.int8_network(student, Batches(corpus, config))
+        if trained is None:
+            rate_network = bundling.shipped_tracker()
+        else:
+            rate_tracker, settings = trained
+            scenes = tracker_batches.read_scenes(data, settings)
+            rate_batches = tracker_batches.Batches(scenes, settings.mix, settings.seed)
+            rate_network = bundling.int8_tracker(rate_tracker, rate_batches)
+        student_network = bundling.int8_network(student, Batches(corpus, config))
+    networks = bundling.Networks(student_network, rate_network)
     ppg_command.note("Checking int8 against float.")
-    manifest = bundling.unfitted(network, config.classes)
+    manifest = bundling.unfitted(networks, config.classes)
     validation = window_sets.WindowSets.read(data, "validation")
-    with bundling.draft(network, manifest) as folder:
+    with bundling.draft(networks, manifest) as folder:
         models = window_sets.from_student(student, config.classes), window_sets.from_bundle(folder)
     bundling.check_int8(*map(validation.metrics, models))
     ppg_command.note("Fitting the decisions.")
     patients = datasets.load(data, "mimic_perform_af", "validation")
-    manifest = bundling.fit_rhythm(network, manifest, validation, patients)
+    manifest = bundling.fit_rhythm(networks, manifest, validation, patients)
     clips = datasets.load(data, "liu2022", "validation")
-    manifest = bundling.confirm_labels(network, manifest, clips)
+    manifest = bundling.confirm_labels(networks, manifest, clips)
     seen, unseen = (datasets.load(data, "vitaldb", split) for split in ("train", "validation"))
-    bundling.write(out, network, bundling.fit_pressure(network, manifest, seen, unseen))
-    ppg_command.note(f"The bundle is in {out}; its ONNX file takes {len(network) / 1000:.0f} KB.")
+    bundling.write(out, networks, bundling.fit_pressure(networks, manifest, seen, unseen))
+    size_kb = sum(map(len, networks)) / 1000
+    ppg_command.note(f"The bundle is in {out}; its ONNX files take {size_kb:.0f} KB.")
 
 
 @app.command()
@@ -57,9 +73,9 @@ def c_array(
         Path | None, typer.Option(help="A bundle in place of the shipped one.")
     ] = None,
 ) -> None:
-    """Write a bundle's TFLite network as a C array, for TFLite Micro."""
+    """Write a bundle's TFLite networks as C arrays, for TFLite Micro."""
     c_source.write(model, out)
-    ppg_command.note(f"The array and its header are in {out}.")
+    ppg_command.note(f"The arrays and their header are in {out}.")
 
 
 @app.command()

@@ -18,6 +18,10 @@ SHAPE_FEATURES: int
 MIN_BREATH_BPM: int
 BREATH_BINS: int
 BREATH_CHANNELS: int
+MIN_RATE_BPM: int
+RATE_BIN_BPM: int
+RATE_BINS: int
+RATE_CHANNELS: int
 
 class Lock:
     """A sign is 1 for an upright pulse, -1 for an inverted one, and 0 for one that is not known."""
@@ -38,6 +42,10 @@ class Core:
     def push_one(self, sample: float, /) -> bool:
         """Take one sample; return whether it ended a second."""
 
+    def push_acceleration(self, rows: NDArray[np.float64], start: int, end: int, /) -> None:
+        """Take the rows of the samples that `push` has just taken."""
+
+    def rate_spectra(self, into: NDArray[np.float32], known_bpm: float, /) -> float: ...
     def follow(self, lock: Lock, /) -> bool: ...
     def acquire(self, sign: int, /) -> None: ...
     def step(self) -> bool: ...
@@ -48,12 +56,14 @@ class Core:
 
     seconds: int
     had_gap: bool
+    motion_g: float
     sign: int
     """The polarity that `acquire` last chose, or 0 if it found a flat signal."""
 
     # Written by `step`. The arrays here and below are views that later calls overwrite.
     frames: NDArray[np.float32]
     beat_times_s: list[float]
+    beat_count: int
     step_has_gap: bool
 
     # Written by `summarize` and `follow`.
@@ -74,3 +84,7 @@ class Core:
     levels: float
     rise_s: float
     breath_depth: float
+    rate_intervals: int
+    longest_s: float
+    clipped_share: float
+    in_pause: bool

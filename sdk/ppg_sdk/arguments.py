@@ -55,3 +55,18 @@ def as_samples(samples: object) -> NDArray[np.float64]:
     if array is not samples and isinstance(samples, np.ndarray) and hasattr(samples, "mask"):
         array = np.where(samples.mask, np.nan, array)
     return np.ascontiguousarray(array, np.float64)
+
+
+def as_acceleration(rows: object, count: int) -> NDArray[np.float64]:
+    """A row of three for each of `count` samples. A single sample's row need not be nested."""
+    try:
+        array = np.asanyarray(rows)
+        values = as_samples(np.ravel(array))
+    except (ValueError, TypeError) as error:
+        raise SampleError(f"acceleration_g must be rows of three numbers: {error}") from error
+    if array.shape != (count, 3) and not (count <= 1 and array.shape == (3 * count,)):
+        raise SampleError(
+            f"acceleration_g must have a row of three for each sample: "
+            f"shape ({count}, 3), not {array.shape}"
+        )
+    return values.reshape(count, 3)

@@ -1,19 +1,22 @@
-"""Model bundles: a folder with a manifest and the network's files."""
+"""Model bundles: a folder with a manifest and the networks' files."""
 
 import hashlib
 import json
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from ppg_sdk import frontend, runtimes
 from ppg_sdk.errors import BundleError
 from ppg_sdk.manifest import FORMAT_VERSION, FRONT_END, Manifest, parse
 from ppg_sdk.network import PRESSURES, QUALITY_OUTPUTS, Shared
+from ppg_sdk.rate_network import SHAPES as TRACKER_SHAPES
+from ppg_sdk.rate_network import SharedRateNetwork
 
 SHIPPED = Path(__file__).parent / "model"
 MANIFEST_FILE = "manifest.json"
@@ -26,6 +29,7 @@ class Model:
     manifest: Manifest
     runtime: str
     network: Shared
+    rate_network: SharedRateNetwork | None
     id: str
 
 
@@ -41,36 +45,58 @@ def _explained(path: Path) -> Iterator[None]:
         raise BundleError(f"cannot use the bundle {path}: {error}") from error
 
 
-def read(folder: str | os.PathLike[str] | None, runtime: str) -> tuple[bytes, bytes]:
-    """The manifest and one runtime's network, checked."""
-    path, file_name = Path(SHIPPED if folder is None else folder), runtimes.FILE_NAMES[runtime]
+class Files(NamedTuple):
+    manifest_json: bytes
+    student: bytes
+    tracker: bytes | None
+
+
+def read(folder: str | os.PathLike[str] | None, runtime: str) -> Files:
+    """The manifest and one runtime's networks, checked."""
+    path = Path(SHIPPED if folder is None else folder)
     with _explained(path):
-        manifest_json, network = ((path / name).read_bytes() for name in (MANIFEST_FILE, file_name))
-        checksum = _read_manifest(manifest_json).sha256.get(file_name)
-        if hashlib.sha256(network).hexdigest() != checksum:
-            raise ValueError(f"{file_name} is damaged: its checksum is not the manifest's")
-    return manifest_json, network
+        manifest_json = (path / MANIFEST_FILE).read_bytes()
+        manifest = _read_manifest(manifest_json)
+
+        def checked(file_name: str) -> bytes:
+            network = (path / file_name).read_bytes()
+            if hashlib.sha256(network).hexdigest() != manifest.sha256.get(file_name):
+                raise ValueError(f"{file_name} is damaged: its checksum is not the manifest's")
+            return network
+
+        tracker = checked(runtimes.TRACKER_FILE_NAMES[runtime]) if manifest.tracker else None
+        return Files(manifest_json, checked(runtimes.FILE_NAMES[runtime]), tracker)
 
 
 def load(folder: str | os.PathLike[str] | None, runtime: str = "auto") -> Model:
-    """Check a bundle and load its network. Streams that name the same bundle share the result."""
+    """Check a bundle and load its networks. Streams that name the same bundle share the result."""
     runtime = runtimes.fastest() if runtime == "auto" else runtime
     files = read(folder, runtime)
     with _explained(Path(SHIPPED if folder is None else folder)), _LOADING:
-        return _load(*files, runtime)
+        return _load(files, runtime)
 
 
-@lru_cache(maxsize=8)
-def _load(manifest_json: bytes, network: bytes, runtime: str) -> Model:
-    manifest = _read_manifest(manifest_json)
+def _loaded(
+    runtime: str, network: bytes, expected_shapes: Mapping[str, tuple[int, ...]]
+) -> runtimes.Runtime:
     loaded = runtimes.load(runtime, network)
     shapes = {name: port.shape for name, port in loaded.ports.items()}
-    for name, shape in _expected_shapes(manifest).items():
+    for name, shape in expected_shapes.items():
         if (found := shapes.get(name)) != shape:
             raise ValueError(
                 f"the network's {name} has shape {found}; the manifest implies {shape}"
             )
-    return Model(manifest, runtime, Shared(loaded), hashlib.sha256(manifest_json).hexdigest()[:12])
+    return loaded
+
+
+@lru_cache(maxsize=8)
+def _load(files: Files, runtime: str) -> Model:
+    manifest, tracker = _read_manifest(files.manifest_json), None
+    student = Shared(_loaded(runtime, files.student, _expected_shapes(manifest)))
+    if files.tracker is not None:
+        tracker = SharedRateNetwork(_loaded(runtime, files.tracker, TRACKER_SHAPES))
+    bundle_id = hashlib.sha256(files.manifest_json).hexdigest()[:12]
+    return Model(manifest, runtime, student, tracker, bundle_id)
 
 
 @lru_cache(maxsize=8)
@@ -80,9 +106,9 @@ def _read_manifest(manifest_json: bytes) -> Manifest:
     except ValueError as error:
         raise ValueError(f"{MANIFEST_FILE} is damaged: {error}") from error
     version = stored.get("format_version") if isinstance(stored, dict) else None
-    if version != FORMAT_VERSION:
+    if version not in range(1, FORMAT_VERSION + 1):
         raise ValueError(
-            f"its format version is {version}, and this release reads {FORMAT_VERSION}"
+            f"its format version is {version}, and this release reads 1 to {FORMAT_VERSION}"
         )
     manifest = parse(Manifest, stored, "manifest")
     if manifest.front_end != FRONT_END:

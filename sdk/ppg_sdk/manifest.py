@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass, is_dataclass
+from types import UnionType
 from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 from ppg_sdk import frontend
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 1 has no rate tracker, and is otherwise the same."""
 NEVER = 2.0
 """A probability that no label reaches."""
 
@@ -47,6 +49,20 @@ class Thresholds:
 
 
 @dataclass(frozen=True)
+class TrackerThresholds:
+    """Probabilities that the rate tracker puts near a rate."""
+
+    with_acceleration: float
+    """From this, its own rate is given."""
+    without_acceleration: float
+    """The same, while it carries on from trusted beats."""
+    contradicts: float
+    """Under this, the beats' rate is withheld."""
+    contradicts_in_motion: float
+    """The same, while the accelerometer shows motion."""
+
+
+@dataclass(frozen=True)
 class PressureFit:
     """How the pulse becomes one pressure, systolic or diastolic.
 
@@ -82,6 +98,8 @@ class Manifest:
     thresholds: Thresholds
     systolic: PressureFit
     diastolic: PressureFit
+    tracker: TrackerThresholds | None = None
+    """None if the bundle has no rate tracker."""
 
 
 _Parsed = TypeVar("_Parsed")
@@ -91,7 +109,9 @@ def parse(kind: type[_Parsed], value: Any, where: str) -> _Parsed:
     """Build `kind` from JSON values, or raise a ValueError that names the field at fault."""
     origin, inner = get_origin(kind), get_args(kind)
     parsed: Any = value
-    if is_dataclass(kind) and isinstance(value, dict):
+    if origin is UnionType:  # of one type and None
+        parsed = None if value is None else parse(inner[0], value, where)
+    elif is_dataclass(kind) and isinstance(value, dict):
         fields = get_type_hints(kind).items()
         parsed = kind(**{n: parse(hint, value.get(n), f"{where}.{n}") for n, hint in fields})
     elif origin is list and isinstance(value, list) and value:

@@ -38,12 +38,12 @@ def _pooling_bytes(usable: int) -> bytes:
     return pooling_weights(usable).tobytes()
 
 
-def _bytes(array: np.ndarray) -> memoryview:
+def as_bytes(array: np.ndarray) -> memoryview:
     """Copying between these takes a third of the time that it takes between arrays."""
     return array.data.cast("B")
 
 
-def _zeros_like(state: np.ndarray) -> np.ndarray:
+def zero_state(state: np.ndarray) -> np.ndarray:
     if state.dtype.kind == "f":
         return np.zeros_like(state)
     # Whole numbers hold a ReLU6's output, so their lowest value stands for 0.
@@ -57,13 +57,14 @@ class Shared:
         ports = runtime.ports
         pasts = sorted(name for name in ports if name.startswith("past"))
         self.run, self.turn = runtime.run, threading.Lock()
-        self.inputs = [_bytes(ports[name]) for name in INPUTS]
+        self.inputs = [as_bytes(ports[name]) for name in INPUTS]
         self.outputs = [ports[name].reshape(-1) for name in OUTPUTS]
-        self.pasts = [_bytes(ports[name]) for name in pasts]
+        self.pasts = [as_bytes(ports[name]) for name in pasts]
         self.next_pasts = [
-            _bytes(ports[name.replace("past", "present")])[-ports[name].nbytes :] for name in pasts
+            as_bytes(ports[name.replace("past", "present")])[-ports[name].nbytes :]
+            for name in pasts
         ]
-        self.zero_states = [_zeros_like(ports[name]) for name in pasts]
+        self.zero_states = [zero_state(ports[name]) for name in pasts]
 
 
 class Network:
@@ -76,12 +77,12 @@ class Network:
         self._shared, self._core = shared, core
         self.estimates: list[float] = []
         states = [zeros.copy() for zeros in shared.zero_states]
-        self._states = [_bytes(state) for state in states]
+        self._states = [as_bytes(state) for state in states]
         self._rows = states[-1][0, 0]  # one for each earlier second of the window, oldest first
 
     def restart(self) -> None:
         for state, zeros in zip(self._states, self._shared.zero_states, strict=True):
-            state[:] = _bytes(zeros)
+            state[:] = as_bytes(zeros)
 
     def step(self, usable: int) -> None:
         shared, states = self._shared, self._states

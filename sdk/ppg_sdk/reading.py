@@ -7,6 +7,8 @@ from typing import Any, NoReturn
 
 class Status(StrEnum):
     OK = "ok"
+    RATE_ONLY = "rate_only"
+    """There is a heart rate, but single beats cannot be trusted, so there is nothing else."""
     WARMING_UP = "warming_up"
     """Too little signal has come since the start, or since a gap."""
     NO_PULSE = "no_pulse"
@@ -88,7 +90,10 @@ class Episode:
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """A value that the signal does not support is None, and all are unless `status` is `ok`."""
+    """A value that the signal does not support is None.
+
+    All are unless `status` is `ok`, except the heart rate when it is `rate_only`.
+    """
 
     time_s: float
     """Seconds of input consumed when the reading fell due."""

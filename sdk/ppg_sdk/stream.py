@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ppg_sdk import bundle, calibration, frontend
-from ppg_sdk.arguments import as_samples, number_between, one_of
+from ppg_sdk.arguments import as_acceleration, as_samples, number_between, one_of
 from ppg_sdk.decisions.episodes import Episodes
 from ppg_sdk.decisions.tracking import Tracking
 from ppg_sdk.decisions.vitals import NO_VITALS, CoreVitals, NetworkVitals
 from ppg_sdk.errors import CalibrationError, SettingError
 from ppg_sdk.network import Network
+from ppg_sdk.rate_network import RateNetwork
 from ppg_sdk.reading import Ending, Reading, Status
 
 RuntimeName = Literal["auto", "onnx", "tflite", "none"]
@@ -71,7 +72,12 @@ class Stream:
             self._measurer = CoreVitals(core, self._known_sign)
         else:
             network = Network(self._model.network, core)
-            self._measurer = NetworkVitals(core, self._known_sign, network, self._model.manifest)
+            rates = (
+                RateNetwork(self._model.rate_network, core) if self._model.rate_network else None
+            )
+            self._measurer = NetworkVitals(
+                core, self._known_sign, network, rates, self._model.manifest
+            )
         self._tracker = self._measurer.tracker
         self._vitals = NO_VITALS
         self._beat_times_s: list[float] = []
@@ -117,13 +123,17 @@ class Stream:
         count = self._core.waveform(samples) if self._tracker.finding.analysed else 0
         return samples[:count]
 
-    def push(self, samples: ArrayLike) -> list[Reading]:
+    def push(self, samples: ArrayLike, *, acceleration_g: ArrayLike | None = None) -> list[Reading]:
         """Take a number or a run of numbers, and return the readings that fall due.
 
-        NaN and infinity are missing samples.
+        NaN and infinity are missing samples. `acceleration_g` has a row of x, y and z for each
+        sample, and a slower accelerometer leaves its other rows NaN.
         """
         readings: list[Reading] = []
-        if isinstance(samples, float) or (type(samples) is int and abs(samples) < 1e18):
+        if acceleration_g is not None:
+            array = as_samples(samples)
+            self._feed(array, readings, as_acceleration(acceleration_g, len(array)))
+        elif isinstance(samples, float) or (type(samples) is int and abs(samples) < 1e18):
             if self._core.push_one(samples):
                 self._end_second(readings)
         else:
@@ -141,7 +151,7 @@ class Stream:
         self._unskipped_samples -= count
         readings: list[Reading] = []
         for done in range(0, count, len(_MISSING)):
-            self._feed(_MISSING[: count - done], readings, sensor_off)
+            self._feed(_MISSING[: count - done], readings, sensor_off=sensor_off)
         return readings
 
     def flush(self) -> list[Reading]:
@@ -177,13 +187,19 @@ class Stream:
         return self._measurer
 
     def _feed(
-        self, samples: NDArray[np.float64], readings: list[Reading], sensor_off: bool = False
+        self,
+        samples: NDArray[np.float64],
+        readings: list[Reading],
+        acceleration_g: NDArray[np.float64] | None = None,
+        sensor_off: bool = False,
     ) -> None:
         core, position = self._core, 0
         while position < len(samples):
             self._sensor_off |= sensor_off
             before_s = core.seconds
-            position = core.push(samples, position)
+            start, position = position, core.push(samples, position)
+            if acceleration_g is not None:
+                core.push_acceleration(acceleration_g, start, position)
             if core.seconds > before_s:
                 self._end_second(readings)
 
@@ -220,11 +236,15 @@ class _Settings(TypedDict, total=False):
 
 
 def analyze(
-    samples: ArrayLike, sample_rate_hz: float, **settings: Unpack[_Settings]
+    samples: ArrayLike,
+    sample_rate_hz: float,
+    *,
+    acceleration_g: ArrayLike | None = None,
+    **settings: Unpack[_Settings],
 ) -> list[Reading]:
-    """Every reading of a whole recording. The keywords are those of `Stream`."""
+    """Every reading of a whole recording. The keywords are those of `Stream` and its `push`."""
     stream = Stream(sample_rate_hz, **settings)
-    return stream.push(samples) + stream.flush()
+    return stream.push(samples, acceleration_g=acceleration_g) + stream.flush()
 
 
 def find_pulse(samples: ArrayLike, sample_rate_hz: float) -> tuple[float, float]:

@@ -1,45 +1,53 @@
-"""A bundle's TFLite network as C source, for a board with no files."""
+"""A bundle's TFLite networks as C source, for a board with no files."""
 
 from pathlib import Path
 
 from ppg_sdk import bundle
 
-_NAME = "ppg_network"
+_FILE_STEM = "ppg_network"
 _BYTES_A_LINE = 16
 
 _HEADER = """\
-/* The int8 network of ppg-sdk, for TFLite Micro. Written by `ppg-export c-array`. */
+/* The int8 networks of ppg-sdk, for TFLite Micro. Written by `ppg-export c-array`. */
 #ifndef PPG_NETWORK_H
 #define PPG_NETWORK_H
-
-#define PPG_NETWORK_BYTES {size}
 
 #ifdef __cplusplus
 extern "C" {{
 #endif
-extern const unsigned char ppg_network[PPG_NETWORK_BYTES];
+{declarations}
 #ifdef __cplusplus
 }}
 #endif
 
 #endif
 """
-
+_DECLARATION = """
+#define {size_name} {size}
+extern const unsigned char {name}[{size_name}];
+"""
 _SOURCE = """\
+/* The runtime reads the weights in place, so they are aligned. */
 #include "ppg_network.h"
-
-/* The runtime reads the weights in place. */
-__attribute__((aligned(16))) const unsigned char ppg_network[PPG_NETWORK_BYTES] = {{
+"""
+_ARRAY = """
+__attribute__((aligned(16))) const unsigned char {name}[{size_name}] = {{
 {lines}}};
 """
 
 
 def write(model: Path | None, folder: Path) -> None:
-    _, network = bundle.read(model, "tflite")
-    lines = "".join(
-        "    " + " ".join(f"{byte}," for byte in network[first : first + _BYTES_A_LINE]) + "\n"
-        for first in range(0, len(network), _BYTES_A_LINE)
-    )
+    files, declarations, source = bundle.read(model, "tflite"), "", _SOURCE
+    for name, network in ("ppg_network", files.student), ("ppg_rate_tracker", files.tracker):
+        if network is None:
+            continue
+        lines = "".join(
+            "    " + " ".join(f"{byte}," for byte in network[first : first + _BYTES_A_LINE]) + "\n"
+            for first in range(0, len(network), _BYTES_A_LINE)
+        )
+        size_name = f"{name.upper()}_BYTES"
+        declarations += _DECLARATION.format(name=name, size_name=size_name, size=len(network))
+        source += _ARRAY.format(name=name, size_name=size_name, lines=lines)
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / f"{_NAME}.h").write_text(_HEADER.format(size=len(network)))
-    (folder / f"{_NAME}.c").write_text(_SOURCE.format(lines=lines))
+    (folder / f"{_FILE_STEM}.h").write_text(_HEADER.format(declarations=declarations))
+    (folder / f"{_FILE_STEM}.c").write_text(source)

@@ -1,4 +1,4 @@
-"""The streaming student as an ONNX graph, in float."""
+"""The streaming student and rate tracker as ONNX graphs, in float."""
 
 import logging
 import warnings
@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from ppg_sdk import frontend
 from ppg_sdk.network import INPUTS, OUTPUTS
 from ppg_training.models.student import StreamingStudent, Student
+from ppg_training.models.tracker import RateTracker, StreamingTracker
 from ppg_training.student.examples.batches import Group
 
 Feed = dict[str, np.ndarray]
@@ -55,3 +56,16 @@ def to_onnx(student: Student, example: Feed) -> onnx.ModelProto:
     inputs = {name: torch.from_numpy(values) for name, values in example.items()}
     presents = _numbered("present", len(example) - len(INPUTS))
     return traced(StreamingStudent(student), inputs, [*OUTPUTS, *presents])
+
+
+@torch.no_grad()
+def tracker_feeds(tracker: RateTracker, spectra: Tensor) -> Iterator[Feed]:
+    """The graph's inputs in the first and the last second of each example."""
+    for example, states in zip(spectra, tracker.states(spectra), strict=True):
+        for second, past in (example[0], torch.zeros_like(states[0])), (example[-1], states[-2]):
+            yield {"spectra": second[None, None].numpy(), "past": past[None, None].numpy()}
+
+
+def tracker_to_onnx(tracker: RateTracker, example: Feed) -> onnx.ModelProto:
+    inputs = {name: torch.from_numpy(values) for name, values in example.items()}
+    return traced(StreamingTracker(tracker), inputs, ["rates", "present"])

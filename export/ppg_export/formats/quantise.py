@@ -1,4 +1,4 @@
-"""From a float ONNX graph of the student to an int8 one, with NNCF."""
+"""From a float ONNX graph of the student or the rate tracker to an int8 one, with NNCF."""
 
 import logging
 
@@ -18,7 +18,7 @@ def to_int8(graph: onnx.ModelProto, examples: list[Feed]) -> onnx.ModelProto:
     last_layers = [
         node.name
         for node in graph.graph.node
-        if node.op_type in ("Gemm", "Add", "Mul", "Softmax") and node.output[0] not in hidden
+        if node.op_type in ("Gemm", "Add", "Sub", "Mul", "Softmax") and node.output[0] not in hidden
     ]
     quantised: onnx.ModelProto = nncf.quantize(
         graph,
@@ -26,7 +26,9 @@ def to_int8(graph: onnx.ModelProto, examples: list[Feed]) -> onnx.ModelProto:
         subset_size=len(examples),
         preset=nncf.QuantizationPreset.MIXED,
         # Pooling and the few weights that give the results stay in float.
-        ignored_scope=nncf.IgnoredScope(last_layers, types=["Concat", "MatMul", "ReduceMax"]),
+        ignored_scope=nncf.IgnoredScope(
+            last_layers, types=["Concat", "MatMul", "ReduceMax"], validate=False
+        ),
         advanced_parameters=AdvancedQuantizationParameters(
             activations_range_estimator_params=RangeEstimatorParametersSet.MINMAX,
             overflow_fix=nncf.OverflowFix.DISABLE,  # the runtime guards against saturation
@@ -60,7 +62,7 @@ def _quantise_activations(graph: onnx.GraphProto) -> None:
 
 
 def _quantise_state(graph: onnx.GraphProto) -> None:
-    """All state but the first stage's comes from a ReLU6, so a byte holds it with no loss."""
+    """All state but the student's first stage's comes from a ReLU6, so a byte holds it with no loss."""
     scale_and_zero = ["relu6_scale", "relu6_zero"]
     for port in (*graph.input, *graph.output):
         kind, _, number = port.name.partition("_")

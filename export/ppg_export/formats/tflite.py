@@ -294,6 +294,7 @@ _WRITERS: dict[str, Callable[[_Translation, onnx.NodeProto], Tensor | None]] = {
     "Slice": _Translation.slice,
     "Reshape": _Translation.reshape,
     "Add": _Translation.arithmetic,
+    "Sub": _Translation.arithmetic,
     "Mul": _Translation.arithmetic,
     "Softmax": _Translation.softmax,
 }

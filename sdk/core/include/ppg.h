@@ -19,6 +19,7 @@ extern "C" {
 enum {
     PPG_FRONT_END_VERSION = 1, /* rises when a network's inputs change meaning */
     PPG_CORE_BYTES = 15232,    /* at least ppg_size(), for static allocation */
+    PPG_MOTION_BYTES = 2560,   /* the same for a ppg_motion */
     PPG_MIN_RATE_HZ = 20,
     PPG_MAX_RATE_HZ = 1000,
     PPG_RATE_HZ = 50,       /* every input is resampled to this */
@@ -32,11 +33,16 @@ enum {
     PPG_MIN_BREATH_BPM = 4,
     PPG_BREATH_BINS = 57, /* one per breath a minute, 4 to 60 */
     PPG_BREATH_CHANNELS = 12,
+    PPG_MIN_RATE_BPM = 18,
+    PPG_RATE_BIN_BPM = 3,
+    PPG_RATE_BINS = 80, /* of the rate tracker: 18 to 255 bpm */
+    PPG_RATE_CHANNELS = 16,
     PPG_MAX_STEP_BEATS = 8,
     PPG_MAX_LOCK_BEATS = 40 /* a whole replay at 300 bpm */
 };
 
 typedef struct ppg_core ppg_core;
+typedef struct ppg_motion ppg_motion; /* an accelerometer beside one core's sensor */
 typedef enum { PPG_INVERTED = -1, PPG_AUTO = 0, PPG_UPRIGHT = 1 } ppg_polarity;
 
 typedef struct {
@@ -61,6 +67,10 @@ typedef struct {
     float cues[PPG_CUES]; /* rhythm and quality features: the network's input of this name */
     float shape[PPG_SHAPE_FEATURES]; /* of the pulse, for following blood pressure */
     float breathing[PPG_BREATH_BINS][PPG_BREATH_CHANNELS];
+    int rate_intervals;  /* how many of the newest confirmed beats end an interval of the rate */
+    float longest_s;     /* the longest interval of the last 30 s */
+    float clipped_share; /* of the last few seconds, in which the input sat at one of its rails */
+    bool in_pause;       /* the newest beats were alike, and none has followed, for up to 11 s */
 } ppg_summary;
 
 /* What ppg_follow knows of the pulse. Zero it to start, or to forget the pulse. */
@@ -84,7 +94,7 @@ size_t ppg_size(void);
 ppg_core *ppg_init(void *memory, size_t bytes, double rate_hz);
 
 /* Takes samples up to the end of the current second and returns how many it took.
- * NaN, infinity and anything beyond 1e32 are missing samples. */
+ * NaN, infinity and anything beyond 1e32 are missing samples, and so is a lone wild one. */
 size_t ppg_push(ppg_core *core, const double *samples, size_t count);
 size_t ppg_push_float(ppg_core *core, const float *samples, size_t count);
 size_t ppg_push_int32(ppg_core *core, const int32_t *samples, size_t count);
@@ -116,6 +126,24 @@ void ppg_summarize(const ppg_core *core, uint32_t usable, ppg_summary *summary);
 
 /* Copies up to `capacity` of the newest pulse-band samples, oldest first, and returns how many. */
 size_t ppg_waveform(const ppg_core *core, float *samples, size_t capacity);
+
+/* The rest gives the rate tracker its input. It needs no ppg_acquire. */
+
+/* NULL if the memory is too small or not aligned for a double. */
+ppg_motion *ppg_motion_init(void *memory, size_t bytes);
+
+/* Takes x, y and z in g for each of the `count` samples that the core took last. A row with a NaN
+ * is missing, and so is that of a sample for which this is not called. */
+void ppg_motion_push(ppg_motion *motion, const ppg_core *core, const double *xyz, size_t count);
+
+/* The RMS acceleration of the last 2 s, less its mean. It is negative if the accelerometer is of no
+ * use: slower than 10 Hz, stuck, missing for 1 s of the last 8, or plainly not in g. */
+float ppg_motion_g(const ppg_motion *motion, const ppg_core *core);
+
+/* Writes PPG_RATE_BINS rows of PPG_RATE_CHANNELS about the last PPG_ACQUIRE_S seconds, and returns
+ * the share of that signal which the acceleration explains. `motion` may be NULL. `known_bpm` is a
+ * rate for the tracker to start from, or 0. */
+float ppg_rate_spectra(const ppg_core *core, const ppg_motion *motion, float known_bpm, float *rows);
 
 #ifdef __cplusplus
 }

@@ -11,12 +11,17 @@ namespace nb = nanobind;
 namespace {
 
 using Samples = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using Rows = nb::ndarray<const double, nb::shape<-1, 3>, nb::c_contig, nb::device::cpu>;
+using Spectra = nb::ndarray<float, nb::shape<PPG_RATE_BINS, PPG_RATE_CHANNELS>, nb::c_contig,
+                            nb::device::cpu>;
 using Buffer = nb::ndarray<float, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 using View = nb::ndarray<nb::numpy, float>;
 
 struct Core {
     alignas(double) unsigned char memory[PPG_CORE_BYTES];
+    alignas(double) unsigned char motion_memory[PPG_MOTION_BYTES];
     ppg_core *core;
+    ppg_motion *motion = ppg_motion_init(motion_memory, sizeof motion_memory);
     int sign = 0;
     ppg_second second{};
     ppg_summary summary{};
@@ -27,7 +32,7 @@ struct Core {
     }
 };
 
-template <float ppg_summary::*field> float summary_field(const Core &self)
+template <auto field> auto summary_field(const Core &self)
 {
     return self.summary.*field;
 }
@@ -68,6 +73,10 @@ NB_MODULE(_core, module)
     CONSTANT(MIN_BREATH_BPM);
     CONSTANT(BREATH_BINS);
     CONSTANT(BREATH_CHANNELS);
+    CONSTANT(MIN_RATE_BPM);
+    CONSTANT(RATE_BIN_BPM);
+    CONSTANT(RATE_BINS);
+    CONSTANT(RATE_CHANNELS);
     module.attr("FEATURES") = int(PPG_CUES);
     module.attr("VERSION") = PPG_VERSION;
 
@@ -91,6 +100,15 @@ NB_MODULE(_core, module)
              [](Core &self, const Samples &samples, size_t start) {
                  start = std::min(start, samples.size());
                  return start + ppg_push(self.core, samples.data() + start, samples.size() - start);
+             })
+        .def("push_acceleration",
+             [](Core &self, const Rows &rows, size_t start, size_t end) {
+                 if (start > end || end > rows.shape(0)) throw nb::index_error("no such rows");
+                 ppg_motion_push(self.motion, self.core, rows.data() + 3 * start, end - start);
+             })
+        .def("rate_spectra",
+             [](const Core &self, const Spectra &into, float known_bpm) {
+                 return ppg_rate_spectra(self.core, self.motion, known_bpm, into.data());
              })
         .def("push_one",
              [](Core &self, double sample) {
@@ -117,7 +135,9 @@ NB_MODULE(_core, module)
         .def_ro("sign", &Core::sign)
         .def_prop_ro("seconds", [](const Core &self) { return ppg_seconds(self.core); })
         .def_prop_ro("had_gap", [](const Core &self) { return ppg_had_gap(self.core); })
+        .def_prop_ro("motion_g", [](const Core &self) { return ppg_motion_g(self.motion, self.core); })
         .def_prop_ro("step_has_gap", [](const Core &self) { return self.second.has_gap; })
+        .def_prop_ro("beat_count", [](const Core &self) { return self.second.beat_count; })
         .def_prop_ro("beat_times_s",
                      [](const Core &self) {
                          return listed(self.second.beat_times_s, self.second.beat_count);
@@ -146,5 +166,9 @@ NB_MODULE(_core, module)
         .SUMMARY(overtone_share)
         .SUMMARY(levels)
         .SUMMARY(rise_s)
-        .SUMMARY(breath_depth);
+        .SUMMARY(breath_depth)
+        .SUMMARY(rate_intervals)
+        .SUMMARY(longest_s)
+        .SUMMARY(clipped_share)
+        .SUMMARY(in_pause);
 }

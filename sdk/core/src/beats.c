@@ -14,7 +14,8 @@ enum {
     DETECTION_LAG = 4,      /* of the slope and the pulse band behind the level */
     FOOT_SEARCH = 12,       /* the foot lies within this before the upstroke */
     SHAPE_LEAD = 10,        /* a beat's shape is taken from this long before its upstroke */
-    LONGEST_INTERVAL = 165, /* just under 20 bpm */
+    SLOWEST_INTERVAL = 165, /* just under 20 bpm; a longer one counts only as a pause */
+    LONGEST_PAUSE = 550,    /* after that, the pulse has more likely shrunk than stopped */
     LONG_AGO = 10000        /* counters stop here, so that they never overflow */
 };
 
@@ -25,6 +26,7 @@ enum {
 #define DIASTOLIC_MARGIN 1.6f        /* by which an early beat must pass the usual diastolic wave */
 #define WEAK_BEAT 0.6f               /* against its neighbour; an early one below this may be false */
 #define WEAK_MISSHAPEN_BEAT 2.5f     /* the same, for one that is also misshapen */
+#define FAINTEST_AFTER_PAUSE 0.05f   /* against recent beats, even if it has their shape */
 
 #define MISSHAPEN_BELOW 0.85f /* of correlation with the beat before */
 #define CONTOUR_MEMORY_S 12.0f
@@ -105,14 +107,22 @@ static float compare_shape(ppg_beats *beats, float upstroke_age)
     return correlation;
 }
 
+bool ppg_beats_in_pause(const ppg_beats *beats)
+{
+    const ppg_beat *newest = ppg_beats_at(beats, 0);
+    const uint32_t age = beats->level.count - newest->confirmed;
+    if (beats->count < 3 || age > LONGEST_PAUSE || (int)age >= beats->since_gap) return false;
+    return ppg_max(newest->correlation, ppg_beats_at(beats, 1)->correlation) >= MISSHAPEN_BELOW;
+}
+
 static float interval_s(const ppg_beats *beats, const ppg_beat *beat)
 {
     if (beats->count == 0) return 0;
     const ppg_beat *previous = ppg_beats_at(beats, 0);
     const float age = (float)(beat->confirmed - previous->confirmed) + previous->upstroke_age;
     const float samples = age - beat->upstroke_age;
-    const bool whole = age < (float)beats->since_gap && samples <= LONGEST_INTERVAL;
-    return whole ? samples / PPG_RATE_HZ : 0;
+    if (age >= (float)beats->since_gap) return 0;
+    return samples <= SLOWEST_INTERVAL || ppg_beats_in_pause(beats) ? samples / PPG_RATE_HZ : 0;
 }
 
 /* The median of the intervals that end at `age` and before; 0 while there are too few. */
@@ -154,7 +164,7 @@ static void update_contour(ppg_beats *beats, const ppg_beat *next)
 {
     static const signed char after_peak[PPG_CONTOUR_POINTS] = {-8, -6, -4, -2, 3, 6, 9, 12, 16, 20};
     const ppg_beat *beat = ppg_beats_at(beats, 0);
-    if (next->interval_s == 0) return;
+    if (next->interval_s == 0 || next->interval_s * PPG_RATE_HZ > SLOWEST_INTERVAL) return;
     if (ppg_min(beat->correlation, next->correlation) < MISSHAPEN_BELOW) return;
     const float peak_age = (float)(next->confirmed - beat->confirmed) + beat->peak_age;
     const int whole = (int)peak_age;
@@ -168,7 +178,16 @@ static void update_contour(ppg_beats *beats, const ppg_beat *next)
     }
 }
 
-/* Measures the pending upstroke, and stores it as a beat. False if a gap cut into it. */
+/* While a beat is overdue the threshold falls, in case the pulse has shrunk. What passes it only
+ * for that reason must look like the beats before, or noise would fill a true pause with beats. */
+static bool is_ripple_in_pause(const ppg_beats *beats, const ppg_beat *beat)
+{
+    const float share = beats->steepness / (ppg_median(beats->steepnesses, PPG_RECENT_BEATS) + PPG_TINY);
+    if (share >= WEAKEST_BEAT || !ppg_beats_in_pause(beats)) return false;
+    return share < FAINTEST_AFTER_PAUSE || beat->correlation < MISSHAPEN_BELOW;
+}
+
+/* Measures the pending upstroke, and stores it as a beat. False if it was none, or met a gap. */
 static bool confirm(ppg_beats *beats)
 {
     const int upstroke = find_upstroke(beats);
@@ -191,6 +210,7 @@ static bool confirm(ppg_beats *beats)
     beat.baseline = beats->slow_sum / (float)beats->slow_count;
     beat.width = ppg_clamp(area / (float)upstroke / (beat.amplitude + PPG_TINY), 1);
     beat.correlation = compare_shape(beats, beat.upstroke_age);
+    if (is_ripple_in_pause(beats, &beat)) return false;
     update_contour(beats, &beat);
 
     const bool early = beat.interval_s > 0 && beat.interval_s < 0.9f * usual_interval_s(beats, 0);

@@ -61,6 +61,9 @@ bool ppg_beats_feed(ppg_beats *beats, float level, float pulse, float slow, bool
 /* The interval to an upstroke that is not yet confirmed, if it is plainly a beat; or else 0. */
 float ppg_beats_pending_s(const ppg_beats *beats);
 
+/* Whether a wait for the next beat would be a pause: the newest were alike, and no gap followed. */
+bool ppg_beats_in_pause(const ppg_beats *beats);
+
 /* The count of beats that can no longer be withdrawn. */
 static inline uint32_t ppg_beats_settled(const ppg_beats *beats)
 {

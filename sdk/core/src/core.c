@@ -9,6 +9,7 @@
 #include "core.h"
 #include "frames.h"
 #include "ppg.h"
+#include "rails.h"
 #include "resampler.h"
 #include "statistics.h"
 #include "window.h"
@@ -21,6 +22,7 @@ struct ppg_core {
     ppg_resampler resampler;
     ppg_ring history; /* resampled differences, NaN in gaps */
     float smallest_steps[PPG_ACQUIRE_S]; /* of each second's input: the converter's resolution */
+    ppg_rails rails;
     uint64_t seconds;
     bool had_gap;
 
@@ -53,13 +55,14 @@ static void close_second(ppg_core *core)
     core->had_gap = core->resampler.saw_gap;
     core->resampler.smallest_step = INFINITY;
     core->resampler.saw_gap = false;
+    ppg_rails_close_second(&core->rails);
 }
 
 /* True if the sample ends a second. */
 static bool push_sample(ppg_core *core, double sample)
 {
     const uint64_t second = core->seconds;
-    ppg_resampler_push(&core->resampler, sample);
+    if (ppg_resampler_push(&core->resampler, sample)) ppg_rails_push(&core->rails, sample);
     while (ppg_resampler_ready(&core->resampler)) {
         ppg_ring_push(&core->history, ppg_resampler_pull(&core->resampler));
         if (core->resampler.outputs == (second + 1) * PPG_RATE_HZ) close_second(core);
@@ -90,6 +93,8 @@ size_t ppg_push_int32(ppg_core *core, const int32_t *samples, size_t count)
 
 uint64_t ppg_seconds(const ppg_core *core) { return core->seconds; }
 bool ppg_had_gap(const ppg_core *core) { return core->had_gap; }
+const ppg_resampler *ppg_core_resampler(const ppg_core *core) { return &core->resampler; }
+const ppg_ring *ppg_core_history(const ppg_core *core) { return &core->history; }
 
 static int cursor_age(const ppg_core *core)
 {
@@ -159,11 +164,29 @@ void ppg_summarize_newest_beats(const ppg_core *core, ppg_summary *summary)
     ppg_describe_newest_beats(&core->beats, smallest_step * fabsf(core->scale) + PPG_TINY, summary);
 }
 
+float ppg_core_fall_share(const ppg_core *core)
+{
+    enum { SPAN = 4 * PPG_RATE_HZ, RISE = 15 };
+    float levels[SPAN], level = 0, top = 0, fall = 0, rise = 0;
+    /* In a replay's first seconds, the history does not reach back so far. */
+    const int newest = cursor_age(core) + 1;
+    const int count = newest + SPAN <= PPG_RING_SIZE ? SPAN : PPG_RING_SIZE - newest;
+    for (int i = 0; i < count; i++) {
+        const float change = ppg_ring_at(&core->history, newest + count - 1 - i);
+        levels[i] = level += isnan(change) ? 0 : ppg_scaled(change, core->scale);
+        top = ppg_max(top, level);
+        fall = ppg_max(fall, top - level);
+        if (i >= RISE) rise = ppg_max(rise, level - levels[i - RISE]);
+    }
+    return fall / (rise + PPG_TINY);
+}
+
 void ppg_summarize(const ppg_core *core, uint32_t usable, ppg_summary *summary)
 {
     ppg_window window;
     memset(summary, 0, sizeof *summary);
     if (core->scale == 0) return;
+    summary->clipped_share = core->rails.share;
     ppg_window_select(&window, &core->beats, usable);
     ppg_describe_intervals(&window, summary);
     ppg_summarize_newest_beats(core, summary);

@@ -5,23 +5,38 @@
 #include "window.h"
 
 #define TRANSIT_S 0.4f /* from a heartbeat to its upstroke in this core */
+#define RATE_SPAN_S (PPG_RATE_WINDOW_S - TRANSIT_S)
+#define PAUSE_S 2.0f  /* the usual clinical limit */
+#define OVERDUE 1.25f /* of the mean interval; finding an upstroke takes some of that */
 
+/* The rate is that of the intervals that lie within its span. A pause would then be left out for as
+ * long as it lasts, at each end of the span, so any part of one counts. */
 static void describe_rate(const ppg_window *window, ppg_summary *summary)
 {
-    int recent = 0;
+    float whole_s = 0, beats = 0;
     for (int i = 0; i < window->count; i++) {
-        summary->cover_s += window->interval_s[i];
-        if (window->age_s[i] + window->interval_s[i] <= PPG_RATE_WINDOW_S - TRANSIT_S) {
-            summary->rate_cover_s += window->interval_s[i];
-            recent++;
+        const float interval_s = window->interval_s[i], inside_s = RATE_SPAN_S - window->age_s[i];
+        summary->cover_s += interval_s;
+        summary->longest_s = ppg_max(summary->longest_s, interval_s);
+        if (inside_s >= interval_s) {
+            whole_s += interval_s;
+            summary->rate_intervals++;
+        } else if (inside_s > 0 && interval_s > PAUSE_S) {
+            summary->rate_cover_s = inside_s;
+            beats = inside_s / interval_s;
         }
     }
     summary->cues[FEATURE_COVERAGE] = summary->cover_s / 15 - 1;
-    if (recent == 0) return;
-    summary->cues[FEATURE_RECENT_INTERVAL] = 2 * logf(summary->rate_cover_s / (float)recent / 0.75f);
-    summary->rate_cover_s += window->pending_s;
-    recent += window->pending_s > 0;
-    summary->pulse_rate_bpm = 60 * (float)recent / summary->rate_cover_s;
+    if (summary->rate_intervals == 0) return;
+
+    const float mean_s = whole_s / (float)summary->rate_intervals;
+    float newest_s = window->pending_s;
+    if (newest_s == 0 && window->waited_s > ppg_max(PAUSE_S, OVERDUE * mean_s))
+        newest_s = window->waited_s; /* a pause that has not ended is at least this long */
+    summary->cues[FEATURE_RECENT_INTERVAL] = 2 * logf(mean_s / 0.75f);
+    summary->rate_cover_s += whole_s + newest_s;
+    beats += (float)(summary->rate_intervals + (newest_s > 0));
+    summary->pulse_rate_bpm = 60 * beats / summary->rate_cover_s;
 }
 
 static void describe_changes(const ppg_window *window, float typical_s, ppg_summary *summary)

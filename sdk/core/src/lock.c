@@ -9,12 +9,13 @@
 #include "ppg.h"
 #include "statistics.h"
 
-#define LONGEST_PAUSE_S 3.4f    /* just over one beat at the slowest rate */
+#define OVERDUE_S 3.4f          /* just over one beat at the slowest rate */
 #define FEWEST_LEVELS 2.5f      /* a toggling last bit spans one level of the converter */
 #define SLOWEST_RISE_S 0.24f    /* from upstroke to peak; a wandering baseline takes longer */
 #define FASTEST_RISE_S 0.035f   /* real pulses take 0.05 s or more, and fast hum about 0.02 s */
 #define FEWEST_OVERTONES 0.03f  /* a smaller share is a sine, such as aliased hum */
 #define NOISE_AS_OVERTONES 0.7f /* noise on a sine adds this much for the correlation that it costs */
+#define LEAST_FALL 0.25f        /* of its rise; a drift in converter steps never falls back */
 
 /* Correlations of each beat's shape with the one before. */
 #define SEEN_FROM 0.65f    /* the newest two beats: there is probably a pulse */
@@ -33,7 +34,7 @@ static bool has_two_beats(const ppg_summary *summary) { return summary->levels >
 static bool shaped_like_a_pulse(const ppg_summary *summary)
 {
     const float from_noise = NOISE_AS_OVERTONES * (1 - summary->last_correlation);
-    return summary->since_beat_s <= LONGEST_PAUSE_S && summary->levels >= FEWEST_LEVELS &&
+    return summary->since_beat_s <= OVERDUE_S && summary->levels >= FEWEST_LEVELS &&
            summary->rise_s >= FASTEST_RISE_S && summary->rise_s <= SLOWEST_RISE_S &&
            summary->overtone_share >= ppg_max(FEWEST_OVERTONES, from_noise);
 }
@@ -50,13 +51,20 @@ bool ppg_plainly_a_pulse(const ppg_summary *summary)
            summary->pulse_rate_bpm <= FASTEST_BPM;
 }
 
+/* No rate is given meanwhile, but the lock waits, so that the pause counts once it has ended. */
+static bool waits_in_pause(const ppg_lock *lock, const ppg_summary *summary)
+{
+    return summary->in_pause && summary->since_beat_s > OVERDUE_S && (lock->usable & 2);
+}
+
 /* Marks one analysed second as usable or not, and holds its beats until they can be believed. */
 static void note_second(ppg_lock *lock, const ppg_second *second, const ppg_summary *summary)
 {
     lock->usable <<= 1;
     if (second->has_gap) return;
     /* A slow pulse takes some seconds to show two beats, and nothing speaks against those. */
-    if (has_two_beats(summary) && !newest_beats_are_usable(summary)) {
+    if (has_two_beats(summary) && !newest_beats_are_usable(summary) &&
+        !waits_in_pause(lock, summary)) {
         lock->usable &= ~UINT32_C(2); /* a fault is often plain only a second after it began */
         lock->beat_count = 0;
         return;
@@ -94,15 +102,17 @@ bool ppg_follow(ppg_core *core, ppg_lock *lock, ppg_summary *summary)
         note_second(lock, &second, summary);
     }
     ppg_summarize(core, lock->usable, summary);
-    if (lock->analysed) note_quality(lock, summary);
+    const bool rises_and_falls = lock->analysed && ppg_core_fall_share(core) >= LEAST_FALL;
+    if (rises_and_falls) note_quality(lock, summary);
 
-    if (lock->analysed && !second.has_gap && !ppg_had_gap(core) && ppg_plainly_a_pulse(summary)) {
+    if (rises_and_falls && !second.has_gap && !ppg_had_gap(core) && ppg_plainly_a_pulse(summary)) {
         lock->polarity = polarity;
         lock->doubted_s = 0;
         if (lock->beat_count > 0) lock->newest_beat_s = lock->beat_times_s[lock->beat_count - 1];
         return true;
     }
     lock->quality = ppg_min(lock->quality, 0.5f);
-    if (!searching && ++lock->doubted_s >= LOST_AFTER_S) lock->polarity = PPG_AUTO;
+    if (searching || (lock->analysed && waits_in_pause(lock, summary))) return false;
+    if (++lock->doubted_s >= LOST_AFTER_S) lock->polarity = PPG_AUTO;
     return false;
 }

@@ -6,12 +6,14 @@
 #include "window.h"
 
 enum { SINE_SPAN = 4 * PPG_RATE_HZ };
+#define SLOWEST_SINE_S 3.4f /* a longer interval is a pause, and no period */
 
 /* For any sine, the samples a fixed lag either side sum to a fixed multiple of the middle one.
  * At a quarter period the even harmonics, which every real pulse has, break that the most. */
 static float overtone_share(const ppg_ring *pulse, float interval_s)
 {
-    const int lag = (int)((interval_s > 0 ? interval_s : 1) * PPG_RATE_HZ / 4 + 0.5f);
+    const float period_s = interval_s > 0 && interval_s < SLOWEST_SINE_S ? interval_s : 1;
+    const int lag = (int)(period_s * PPG_RATE_HZ / 4 + 0.5f);
     float recent[SINE_SPAN], middle = 0, sides = 0, both = 0;
     for (int age = 0; age < SINE_SPAN; age++) recent[age] = ppg_ring_at(pulse, age);
     PPG_SUMS(middle, sides, both)
@@ -29,6 +31,7 @@ void ppg_describe_newest_beats(const ppg_beats *beats, float converter_step, ppg
 {
     const ppg_beat *newest = ppg_beats_at(beats, 0), *previous = ppg_beats_at(beats, 1);
     summary->since_beat_s = (float)(beats->level.count - newest->confirmed) / PPG_RATE_HZ;
+    summary->in_pause = ppg_beats_in_pause(beats);
     summary->levels = 0;
     if (beats->count < 2) return;
     summary->last_correlation =

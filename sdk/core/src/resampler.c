@@ -11,6 +11,13 @@
 #define BRIDGE_S 0.1       /* shorter than an upstroke, so a straight line cannot hide a beat */
 #define LARGEST_SAMPLE 1e32 /* sums over a whole ring stay finite in a float */
 
+/* A bus error or a stray zero leaves the signal for a sample or two, and comes straight back. */
+#define WILD_STEP 4.0f         /* times the largest recent change */
+#define COMES_BACK_WITHIN 0.5  /* of the jump */
+#define STEP_MEMORY_S 1.0f     /* about a beat, so that an upstroke is seldom suspected */
+#define FADED 1e-30f           /* short of the slow subnormal numbers */
+enum { LONGEST_WILD_RUN = 2 }; /* samples; at the lowest rate, no more can be bridged */
+
 /* Finds when the next output is due. It works from the counts, so no error builds up over months. */
 static void schedule(ppg_resampler *resampler)
 {
@@ -47,6 +54,7 @@ void ppg_resampler_init(ppg_resampler *resampler, double rate_hz)
     resampler->ratio = rate_hz / PPG_RATE_HZ;
     resampler->longest_bridge = (int)(BRIDGE_S * rate_hz + 1e-6);
     resampler->smallest_step = INFINITY;
+    resampler->fading = 1 - 1 / (STEP_MEMORY_S * (float)rate_hz);
     const int taps = resampler->taps = (int)(2 * HALF_KERNEL_S * (float)rate_hz);
     const int phases = resampler->phases = PPG_KERNEL_POINTS / taps - 1;
     for (int i = 0; i <= phases; i++)
@@ -59,30 +67,80 @@ static bool in_gap(const ppg_resampler *resampler)
     return resampler->missing_run > resampler->longest_bridge;
 }
 
-void ppg_resampler_push(ppg_resampler *resampler, double sample)
+static void note_missing(ppg_resampler *resampler)
 {
-    resampler->inputs++;
-    ppg_ring_push(&resampler->differences, 0);
-    if (!(fabs(sample) < LARGEST_SAMPLE)) {
-        if (!in_gap(resampler)) resampler->missing_run++;
-        if (in_gap(resampler)) {
-            resampler->gap_outputs = PPG_RESAMPLER_DELAY + 1;
-            resampler->saw_gap = true;
-        }
-        return;
+    if (!in_gap(resampler)) resampler->missing_run++;
+    if (in_gap(resampler)) {
+        resampler->gap_outputs = PPG_RESAMPLER_DELAY + 1;
+        resampler->saw_gap = true;
     }
+}
+
+static void note_step(ppg_resampler *resampler, float step)
+{
+    const float usual = resampler->usual_step;
+    if (step > 0) resampler->smallest_step = ppg_min(resampler->smallest_step, step);
+    /* One real jump must not let the wild samples after it pass for usual. */
+    if (step > usual) resampler->usual_step = usual > 0 ? ppg_min(step, WILD_STEP * usual) : step;
+    else resampler->usual_step = usual > FADED ? usual * resampler->fading : 0;
+}
+
+/* Joins a sample of that age to the one before. A straight line bridges any that are missing. */
+static void join(ppg_resampler *resampler, double sample, int age)
+{
     if (resampler->started && !in_gap(resampler)) {
         const float change = (float)(sample - resampler->last_sample);
-        float each = change; /* a straight line bridges any missing samples */
+        float each = change;
         if (resampler->missing_run > 0) each /= (float)(resampler->missing_run + 1);
-        for (int age = 0; age <= resampler->missing_run; age++)
-            ppg_ring_set(&resampler->differences, age, each);
+        for (int i = 0; i <= resampler->missing_run; i++)
+            ppg_ring_set(&resampler->differences, age + i, each);
         resampler->moved += change;
-        if (change != 0) resampler->smallest_step = ppg_min(resampler->smallest_step, fabsf(change));
+        note_step(resampler, fabsf(change));
     }
     resampler->last_sample = sample;
     resampler->started = true;
     resampler->missing_run = 0;
+}
+
+/* The suspect was a real jump if the signal stays away, and wild if it comes straight back. */
+static void settle_suspect(ppg_resampler *resampler, double next)
+{
+    const double jump = fabs(resampler->suspect - resampler->last_sample);
+    if (fabs(next - resampler->last_sample) > COMES_BACK_WITHIN * jump)
+        join(resampler, resampler->suspect, resampler->suspect_run);
+    else
+        for (int i = 0; i < resampler->suspect_run; i++) note_missing(resampler);
+    resampler->suspect_run = 0;
+}
+
+static bool is_suspect(const ppg_resampler *resampler, double sample)
+{
+    const float step = fabsf((float)(sample - resampler->last_sample));
+    return step > WILD_STEP * resampler->usual_step && resampler->started && !in_gap(resampler);
+}
+
+bool ppg_resampler_push(ppg_resampler *resampler, double sample)
+{
+    resampler->inputs++;
+    ppg_ring_push(&resampler->differences, 0);
+    if (resampler->suspect_run > 0) {
+        if (sample == resampler->suspect && resampler->suspect_run < LONGEST_WILD_RUN) {
+            resampler->suspect_run++;
+            return false;
+        }
+        settle_suspect(resampler, sample);
+    }
+    if (!(fabs(sample) < LARGEST_SAMPLE)) {
+        note_missing(resampler);
+        return false;
+    }
+    if (is_suspect(resampler, sample)) {
+        resampler->suspect = sample;
+        resampler->suspect_run = 1;
+        return false;
+    }
+    join(resampler, sample, 0);
+    return true;
 }
 
 /* The weights lie `part` of the way from one row of the kernel to the next. */

@@ -1,7 +1,7 @@
 /* Any input rate to PPG_RATE_HZ, through a linear-phase windowed sinc.
  *
  * Samples are kept as differences from the one before. An offset then costs no precision, a gap
- * leaves no step, and a wild value is gone as soon as it leaves the ring.
+ * leaves no step, and a huge value is gone as soon as it leaves the ring.
  */
 #ifndef PPG_RESAMPLER_H
 #define PPG_RESAMPLER_H
@@ -29,12 +29,18 @@ typedef struct {
     int missing_run;    /* input samples missing in a row, up to now */
     int longest_bridge; /* a longer run is a gap; this one is still interpolated */
     int gap_outputs;    /* outputs still to come whose kernel touches a gap */
+    float usual_step;   /* the largest recent change, which fades by `fading` with each sample */
+    float fading;
+    double suspect;     /* a sample far from the last, held back until the next shows what it was */
+    int suspect_run;    /* how many times in a row it has come; 0 if there is none */
     bool saw_gap;       /* since the owner last cleared it */
     bool started;
 } ppg_resampler;
 
 void ppg_resampler_init(ppg_resampler *resampler, double rate_hz);
-void ppg_resampler_push(ppg_resampler *resampler, double sample);
+
+/* False if the sample is missing, or is held back because it may be wild. */
+bool ppg_resampler_push(ppg_resampler *resampler, double sample);
 
 static inline bool ppg_resampler_ready(const ppg_resampler *resampler)
 {

@@ -40,8 +40,10 @@ void ppg_window_select(ppg_window *window, const ppg_beats *beats, uint32_t usab
         }
         follows = wanted;
     }
-    window->pending_s = 0;
+    window->pending_s = window->waited_s = 0;
     if (!follows) return;
     const uint32_t since_newest = seconds_between(0, seconds_ago(beats, 0));
-    if ((usable & since_newest) == since_newest) window->pending_s = ppg_beats_pending_s(beats);
+    if ((usable & since_newest) != since_newest) return;
+    window->pending_s = ppg_beats_pending_s(beats);
+    if (!beats->provisional) window->waited_s = window->age_s[window->count - 1];
 }

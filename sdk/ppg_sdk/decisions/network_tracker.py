@@ -6,6 +6,7 @@ from ppg_sdk.decisions.beats import BeatLog
 from ppg_sdk.decisions.lost_beats import LostBeats
 from ppg_sdk.decisions.motion import Motion, MotionHoldOff
 from ppg_sdk.decisions.quality import cannot_be_a_pulse, sigmoid
+from ppg_sdk.decisions.rate_follower import RateFollower
 from ppg_sdk.decisions.seconds import RecentSeconds
 from ppg_sdk.decisions.tracking import NOTHING, Finding, Tracker
 from ppg_sdk.manifest import Thresholds
@@ -14,20 +15,29 @@ from ppg_sdk.network import Network
 
 class NetworkTracker(Tracker):
     def __init__(
-        self, core: frontend.Core, known_sign: int, network: Network, fitted: Thresholds
+        self,
+        core: frontend.Core,
+        known_sign: int,
+        network: Network,
+        fitted: Thresholds,
+        follower: RateFollower | None,
     ) -> None:
         super().__init__(core, known_sign)
-        self._network, self._fitted = network, fitted
+        self._network, self._fitted, self._follower = network, fitted, follower
         self._beats = BeatLog()
         self._hold_off = MotionHoldOff()
         self._sightings = RecentSeconds()  # of a pulse
-        self._last_absence_s = 0
+        self._last_absence_s = self._last_stride_s = 0
         self.usable = RecentSeconds()
         """No statistic reads the other seconds."""
-        self.lost_beats = LostBeats(fitted)
+        self._lost_beats = LostBeats(fitted)
+        self.heart_rate_bpm = 0.0
+        """It has meaning while the status is `ok` or `rate_only`."""
 
     def advance(self, sensor_off: bool) -> None:
         super().advance(sensor_off)
+        if self._follower and sensor_off:
+            self._follower.forget()
         self._sightings.add(self.finding.pulse_seen)
         if self._pulse_is_absent():
             self._last_absence_s = self._core.seconds
@@ -38,6 +48,27 @@ class NetworkTracker(Tracker):
     def release_beats(self) -> list[float]:
         return self._beats.release()
 
+    def _analyse(self) -> Finding:
+        follower = self._follower
+        if follower is None or self._core.had_gap:
+            return super()._analyse()
+        if follower.start_second():
+            self._last_stride_s = self._core.seconds
+        finding = super()._analyse()
+        if finding.has_rate:
+            if follower.believes(self.heart_rate_bpm):
+                return finding
+            self._discard(0)
+            self._beats.doubt([])
+            self._beats.forget_doubtful()
+            finding = Finding(True, True, self._fitted.usable)
+        if not finding.analysed or self._core.since_beat_s > thresholds.OVERDUE_S:
+            return finding
+        if (rate_bpm := follower.fill_in(finding.pulse_seen)) is None:
+            return finding
+        self.heart_rate_bpm = rate_bpm
+        return finding._replace(has_tracked_rate=True)
+
     def _pulse_is_absent(self) -> bool:
         if self.finding.pulse_seen or not self.finding.analysed:
             return False
@@ -46,17 +77,19 @@ class NetworkTracker(Tracker):
     # While searching
 
     def _search(self) -> Finding:
-        self._network.restart()
-        self.lost_beats.restart()
-        self._hold_off.start_replay()
         now_s = self._core.seconds
+        if self._last_stride_s == now_s:
+            return self._filter_only()
+        self._network.restart()
+        self._lost_beats.restart()
+        self._hold_off.start_replay()
         settled_s = now_s - frontend.ACQUIRE_S + thresholds.SETTLING_S
         qualities: list[float] = []
         pulse_seen = False
         for time_s in frontend.replay(self._core, self._known_sign):
             pulse_seen, quality = self._estimate_quality()
             # A replay starts cold, and can take for a pulse what was refused when it was new.
-            refused = time_s <= self._last_absence_s
+            refused = time_s <= max(self._last_absence_s, self._last_stride_s)
             if refused:
                 pulse_seen, quality = False, 0.0
             if time_s <= settled_s:
@@ -75,6 +108,13 @@ class NetworkTracker(Tracker):
         else:
             self._unlock()
         return self._conclude(pulse_seen, qualities[-1])
+
+    def _filter_only(self) -> Finding:
+        """No beat can be trusted among strides, so the network is spared. The waveform is kept."""
+        if not list(frontend.replay(self._core, self._known_sign)):
+            return NOTHING
+        self._core.summarize(0)
+        return Finding(analysed=True, pulse_seen=True)
 
     def _check_settling_seconds(self) -> None:
         """They were taken on trust. They stay only if the next is usable and their beats agree."""
@@ -97,12 +137,21 @@ class NetworkTracker(Tracker):
 
     def _follow(self) -> Finding:
         self._core.step()
+        followed_a_usable_second = self.usable.newest
         pulse_seen, quality = self._estimate_quality()
+        if followed_a_usable_second and self._is_long_pause():
+            return Finding(analysed=True)  # the second stays usable, so that the pause counts
+        if self._last_stride_s == self._core.seconds:
+            pulse_seen, quality = True, 0.0
         self._hold_off.note_recent(quality)
         self._mark_second(pulse_seen, usable=quality >= self._fitted.usable)
         if self._pulse_is_lost():
             self._unlock()
         return self._conclude(pulse_seen, quality)
+
+    def _is_long_pause(self) -> bool:
+        """The network no longer sees the last beat, and nothing has stirred since."""
+        return self._core.since_beat_s > thresholds.OVERDUE_S and self._core.in_pause
 
     def _pulse_is_lost(self) -> bool:
         return (
@@ -129,7 +178,8 @@ class NetworkTracker(Tracker):
         self._network.step(usable.bits)
         pulse_logit, quality_logit, log_lost_beats = self._network.quality_outputs
         clean_s = thresholds.CLEAN_BEFORE_LOST_BEAT_S
-        self.lost_beats.note(log_lost_beats, clean=usable.count(clean_s) == clean_s)
+        clean = usable.count(clean_s) == clean_s
+        self._lost_beats.note(self._core.beat_count, log_lost_beats, clean)
         if cannot_be_a_pulse(self._core):
             return False, 0.0
         return sigmoid(pulse_logit) >= thresholds.PULSE_LIKELY, sigmoid(quality_logit)
@@ -147,7 +197,7 @@ class NetworkTracker(Tracker):
     def _discard(self, age_s: int) -> None:
         self.usable.discard(age_s)
         self._network.discard(age_s)
-        self.lost_beats.discard(age_s)
+        self._lost_beats.discard(age_s)
 
     def _core_has_rate(self) -> bool:
         return (
@@ -160,6 +210,9 @@ class NetworkTracker(Tracker):
         if pulse_seen:
             self._hold_off.note_long(quality)
         if self._core_has_rate() and self._hold_off.state is not Motion.HELD_OFF:
+            lost_share = self._lost_beats.share(self._core.rate_intervals)
+            rate_bpm = self._core.pulse_rate_bpm * (1 + lost_share)
+            self.heart_rate_bpm = min(rate_bpm, thresholds.FASTEST_BPM)
             return Finding(True, pulse_seen, quality, has_rate=True)
         # A reading with no rate never shows a better quality than the least that is usable.
         return Finding(True, pulse_seen, min(quality, self._fitted.usable))

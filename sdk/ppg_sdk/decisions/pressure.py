@@ -123,7 +123,7 @@ class PressureEstimator:
     def withhold(self, status: Status, time_s: float) -> None:
         """Call for each second that gets no estimate."""
         self._scores_mmhg = None
-        if status not in (Status.OK, Status.POOR_SIGNAL):
+        if status not in (Status.OK, Status.RATE_ONLY, Status.POOR_SIGNAL):
             self._absent_s += 1
         self._expire(time_s)
 

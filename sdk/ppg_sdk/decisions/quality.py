@@ -12,7 +12,7 @@ def sigmoid(logit: float) -> float:
 
 def cannot_be_a_pulse(core: frontend.Core) -> bool:
     """What is certain from the core's features, whatever the network says."""
-    if core.since_beat_s > thresholds.LONGEST_PAUSE_S:
+    if core.since_beat_s > thresholds.OVERDUE_S:
         return True
     if core.levels == 0:  # there are not yet two beats to measure
         return False

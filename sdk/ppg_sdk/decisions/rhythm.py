@@ -91,8 +91,12 @@ class RhythmLabeller:
         rmssd_ms: float,
         rate_jump: float,
         clean_share: float,
+        misses_beats: bool = False,
     ) -> str | None:
-        """Call once a second. `clean_share` is how much of the window was usable."""
+        """Call once a second. `clean_share` is how much of the window was usable.
+
+        `misses_beats` says that it holds a pause, or that many beats are too weak to detect.
+        """
         run_probability = sum([probabilities[name] for name in self._sudden_names])
         onset = self._onset.advance(rate_bpm, rate_jump, run_probability)
 
@@ -112,7 +116,7 @@ class RhythmLabeller:
                 probability += probabilities[name]
             needed = rhythm.hold if rhythm is self._held else rhythm.start
             likeliest = probability >= needed and probability > best_probability
-            if likeliest and self._is_allowed(rhythm, onset, clean_share):
+            if likeliest and self._is_allowed(rhythm, onset, clean_share, misses_beats):
                 best, best_probability = rhythm, probability
 
         self._held = best
@@ -120,12 +124,14 @@ class RhythmLabeller:
             return None
         return _sinus_label(rate_bpm) if best.label == "sinus" else best.label
 
-    def _is_allowed(self, rhythm: RhythmClass, onset: Onset, clean_share: float) -> bool:
+    def _is_allowed(
+        self, rhythm: RhythmClass, onset: Onset, clean_share: float, misses_beats: bool
+    ) -> bool:
         starts_abnormal = rhythm.abnormal and rhythm is not self._held
         if starts_abnormal and clean_share < thresholds.CLEAN_SHARE_FOR_ABNORMAL:
             return False
         if rhythm.sudden:
             return onset in MAY_BE_A_SUDDEN_RHYTHM
         if rhythm.label == "sinus":
-            return onset in MAY_BE_SINUS
+            return onset in MAY_BE_SINUS and not misses_beats
         return True

@@ -7,8 +7,8 @@ from typing import Final
 
 # What cannot be a pulse, whatever the network says
 
-LONGEST_PAUSE_S: Final = 3.4
-"""Just over one beat at the slowest rate."""
+OVERDUE_S: Final = 3.4
+"""With no beat: just over one at the slowest rate. A longer pause counts once it has ended."""
 FEWEST_OVERTONES: Final = 0.012
 """A smaller share of the energy is a sine. Hum that is sampled near its own frequency is one."""
 FEWEST_CONVERTER_LEVELS: Final = 2.5
@@ -56,6 +56,28 @@ STEADY_MEMORY_S: Final = 4
 STEADY_FROM: Final = 0.88
 """The mean quality over that time. A stride seldom keeps it so high for so long."""
 
+# The rate tracker
+
+NEAR_RATE_BINS: Final = 2
+"""Its confidence is the probability within this many bins of its rate: about 7 bpm."""
+AGREEING_RATE_BINS: Final = 3
+"""It agrees with the beats as far as this, which is 10 bpm."""
+MOVING_G: Final = 0.06
+"""The RMS acceleration. A hand on a handlebar passes it, and one on a desk does not."""
+STRIDE_SHARE: Final = 0.4
+"""Of the PPG, that the acceleration explains. An unrelated one explains about a fifth."""
+STEADY_WITHIN_BPM: Final = 3
+SLEEP_AFTER_S: Final = 4
+"""The tracker stops once the beats' rate has moved by less than that for this long."""
+TRACKER_MEMORY_S: Final = 3
+"""After a longer break, its state describes another signal, and it starts afresh."""
+LARGEST_STEP_BPM: Final = 6
+"""From the last rate, while it carries on. A larger step is a jump to a stride."""
+CARRY_OVER_DOUBT_S: Final = 10
+"""After this long with no rate, a peak near the last one may be anything."""
+LONGEST_CARRY_S: Final = 30
+"""Since the last trusted beats. A stride that crosses the pulse can lead the tracker away."""
+
 # Beat back-fill
 
 SAME_BEAT_S: Final = 0.15
@@ -79,6 +101,11 @@ CLEAN_BEFORE_LOST_BEAT_S: Final = 3
 """An interval that began in a fault is not in the rate, so nothing is added for it."""
 LARGEST_LOG_LOST_BEATS: Final = 2
 """About seven beats in one interval, which is more than any real one holds."""
+
+# Pauses
+
+PAUSE_S: Final = 2.0
+"""The usual clinical limit."""
 
 # When a statistic is given
 
@@ -119,6 +146,10 @@ REGULAR_BELOW: Final = 0.1
 """RMSSD as a share of the beat interval. A fast sinus rhythm varies far less."""
 CLEAN_SHARE_FOR_ABNORMAL: Final = 0.7
 """Of the window. Between bouts of motion, what passes for a pulse can mimic any rhythm."""
+PAUSE_RATIO: Final = 1.6
+"""A pause is also this much longer than the mean interval, which those of a slow heart are not."""
+MOST_LOST_IN_SINUS: Final = 0.2
+"""For each beat found. With more, weak beats alternate with strong ones, or come early."""
 
 # Episodes
 
@@ -127,6 +158,8 @@ EPISODE_UNLABELLED_S: Final = 10
 
 # Blood pressure
 
+MOST_CLIPPED: Final = 0.08
+"""The share of the time at a rail. More has cut off the shape that pressure is read from."""
 CUFF_LAPSES_S: Final = 1800
 """By then a cuff reading says little more than the population's median does."""
 CUFF_FORGOTTEN_AFTER_S: Final = 60

@@ -26,6 +26,8 @@ class Finding(NamedTuple):
     quality: float = 0.0
     has_rate: bool = False
     """Whether the core's pulse rate can be believed."""
+    has_tracked_rate: bool = False
+    """Whether the rate tracker gives one in its place."""
 
 
 NOTHING = Finding()
@@ -75,14 +77,14 @@ class Tracker(ABC):
         ):
             self.state = Tracking.SEARCHING
 
-        if self.state is Tracking.LOCKED:
-            self.finding = self._follow()
-        elif self.state is Tracking.SEARCHING and not gap:
-            self.finding = self._search()
-        else:
-            self.finding = NOTHING
+        self.finding = NOTHING if self.state is Tracking.FILLING else self._analyse()
         self.status = self._status(sensor_off, gap)
         self.quality = 0.0 if gap else self.finding.quality
+
+    def _analyse(self) -> Finding:
+        if self.state is Tracking.LOCKED:
+            return self._follow()
+        return NOTHING if self._core.had_gap else self._search()
 
     def _status(self, sensor_off: bool, gap: bool) -> Status:
         if sensor_off:
@@ -91,6 +93,8 @@ class Tracker(ABC):
             return Status.GAP
         if self.finding.has_rate:
             return Status.OK
+        if self.finding.has_tracked_rate:
+            return Status.RATE_ONLY
         soon_after_gap = self._core.seconds - self._last_gap_s < frontend.ACQUIRE_S
         if soon_after_gap and (self.finding.pulse_seen or self.state is not Tracking.LOCKED):
             return Status.WARMING_UP

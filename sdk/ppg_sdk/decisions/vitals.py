@@ -8,10 +8,12 @@ from ppg_sdk.decisions.breathing import supported_respiratory_rate_bpm
 from ppg_sdk.decisions.core_tracker import CoreTracker
 from ppg_sdk.decisions.network_tracker import NetworkTracker
 from ppg_sdk.decisions.pressure import PressureEstimator
+from ppg_sdk.decisions.rate_follower import RateFollower
 from ppg_sdk.decisions.rhythm import Labelling, RhythmLabeller
 from ppg_sdk.decisions.tracking import Tracking
 from ppg_sdk.manifest import Manifest
 from ppg_sdk.network import PRESSURES, Network
+from ppg_sdk.rate_network import RateNetwork
 from ppg_sdk.reading import BloodPressure, Probabilities, Status
 
 
@@ -55,12 +57,20 @@ class CoreVitals:
 
 class NetworkVitals:
     def __init__(
-        self, core: frontend.Core, known_sign: int, network: Network, manifest: Manifest
+        self,
+        core: frontend.Core,
+        known_sign: int,
+        network: Network,
+        rate_network: RateNetwork | None,
+        manifest: Manifest,
     ) -> None:
         self._core, self._network, self._fitted = core, network, manifest.thresholds
         self._shape = core.shape  # a view, which the core keeps up to date
         self._rhythm = RhythmLabeller(manifest)
-        self.tracker = NetworkTracker(core, known_sign, network, manifest.thresholds)
+        follower = None
+        if rate_network and manifest.tracker:
+            follower = RateFollower(core, rate_network, manifest.tracker)
+        self.tracker = NetworkTracker(core, known_sign, network, manifest.thresholds, follower)
         self.pressure = PressureEstimator(manifest)
 
     @property
@@ -78,14 +88,19 @@ class NetworkVitals:
             self._rhythm.forget()
         if tracker.status is not Status.OK:
             self.pressure.withhold(tracker.status, core.seconds)
+            if tracker.status is Status.RATE_ONLY:
+                return Vitals(tracker.heart_rate_bpm)
             return NO_VITALS
 
-        lost_bpm = 60 * tracker.lost_beats.count() / core.rate_cover_s
-        heart_rate_bpm = min(core.pulse_rate_bpm + lost_bpm, thresholds.FASTEST_BPM)
+        heart_rate_bpm = tracker.heart_rate_bpm
         probabilities, rhythm = self._measure_rhythm(heart_rate_bpm)
         has_shape = self._shape[-1] != 0  # it is all 0 until two beats have been alike
         pressure = None
-        if probabilities is not None and has_shape:
+        if (
+            probabilities is not None
+            and has_shape
+            and core.clipped_share <= thresholds.MOST_CLIPPED
+        ):
             pressure = self.pressure.estimate(self._shape, self._network.estimates, core.seconds)
         else:
             self.pressure.withhold(tracker.status, core.seconds)
@@ -108,5 +123,19 @@ class NetworkVitals:
         probabilities = self._rhythm.probabilities(self._network.estimates[len(PRESSURES) :])
         clean_share = usable_s / min(now_s, frontend.WINDOW_S)
         return probabilities, self._rhythm.label(
-            probabilities, heart_rate_bpm, core.rmssd_ms, core.rate_jump, clean_share
+            probabilities,
+            heart_rate_bpm,
+            core.rmssd_ms,
+            core.rate_jump,
+            clean_share,
+            self._misses_beats(),
         )
+
+    def _misses_beats(self) -> bool:
+        longest_s, pulse_rate_bpm = self._core.longest_s, self._core.pulse_rate_bpm
+        if (
+            longest_s > thresholds.PAUSE_S
+            and longest_s > thresholds.PAUSE_RATIO * 60 / pulse_rate_bpm
+        ):
+            return True
+        return self.tracker.heart_rate_bpm > (1 + thresholds.MOST_LOST_IN_SINUS) * pulse_rate_bpm

@@ -12,6 +12,7 @@ from ppg_sdk.errors import needs_extra
 
 FILE_NAMES = {"tflite": "student.tflite", "onnx": "student.onnx"}
 """The fastest first."""
+TRACKER_FILE_NAMES = {"tflite": "tracker.tflite", "onnx": "tracker.onnx"}
 _PACKAGES = {"tflite": ("ai_edge_litert", "tflite_runtime"), "onnx": ("onnxruntime",)}
 
 

@@ -1,7 +1,7 @@
 """Which of a file's columns is the PPG."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from itertools import islice
 
 import numpy as np
@@ -40,7 +40,7 @@ def _listing(reader: Reader) -> str:
     return ", ".join(reader.names[place] for place in reader.signals[:60])
 
 
-def _named(reader: Reader, column: str) -> int:
+def named_column(reader: Reader, column: str) -> int:
     wanted = column.strip().casefold()
     places = [place for place, name in enumerate(reader.names) if name.casefold() == wanted]
     if not places and wanted.isdecimal() and 0 < int(wanted) <= len(reader.names):
@@ -52,7 +52,7 @@ def _named(reader: Reader, column: str) -> int:
     return places[0]
 
 
-def _start(source: Source) -> Floats:
+def first_samples(source: Source) -> Floats:
     pieces = [samples for samples, _ in islice(source.pieces(), 2)]
     return np.concatenate([[], *pieces])[: round(_TRIED_S * source.rate_hz)]
 
@@ -62,7 +62,7 @@ def _by_pulse(sources: Mapping[int, Source], find_pulse: PulseFinder) -> int | N
     found = {}
     for place, source in sources.items():
         if 20 <= source.rate_hz <= 1000:  # what a stream takes
-            found[place] = find_pulse(_start(source), source.rate_hz)
+            found[place] = find_pulse(first_samples(source), source.rate_hz)
     found = {place: pulse for place, pulse in found.items() if pulse[0] >= _HOLDS_A_PULSE}
     names = {tuple(words(sources[place].column)) for place in found}
     one_sensor = all(names) and (len(names) == 1 or all(map(_LIGHTS.intersection, names)))
@@ -72,13 +72,19 @@ def _by_pulse(sources: Mapping[int, Source], find_pulse: PulseFinder) -> int | N
 
 
 def choose_channel(
-    reader: Reader, column: str | None, rate_hz: float | None, find_pulse: PulseFinder | None
+    reader: Reader,
+    column: str | None,
+    rate_hz: float | None,
+    find_pulse: PulseFinder | None,
+    acceleration: Collection[int],
 ) -> int:
     if column is not None:
-        return _named(reader, column)
+        return named_column(reader, column)
     if not reader.signals:
         raise RecordingError("it has no column of samples")
-    places = named_ppg({place: reader.names[place] for place in reader.signals})
+    places = named_ppg(
+        {place: reader.names[place] for place in reader.signals if place not in acceleration}
+    )
     if len(places) == 1:
         return places[0]
     if find_pulse and len(places) <= _MOST_TRIED:

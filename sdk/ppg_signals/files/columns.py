@@ -47,6 +47,7 @@ class _Clock(NamedTuple):
     place: int
     unit_s: float
     pace: Pace
+    start_s: float
 
 
 def _is_named_time(column: Column) -> bool:
@@ -82,6 +83,7 @@ class ColumnReader:
     def __init__(self, table: Columns) -> None:
         self._table, self._columns = table, table.columns
         self.names = [column.name for column in self._columns]
+        self.units = [column.unit for column in self._columns]
         numbers = [p for p, column in enumerate(self._columns) if np.isfinite(column.head).any()]
         self._rising = [place for place in numbers if _only_rises(self._columns[place])]
         self.signals = [place for place in numbers if place not in self._rising]
@@ -93,7 +95,7 @@ class ColumnReader:
             if other != place and len(column.head) == len(samples):
                 stamps = column.head[np.isfinite(column.head) & np.isfinite(samples)]
                 if (pace := measure_pace(stamps)) and (unit_s := _unit_s(column, stamps, pace)):
-                    yield _Clock(other, unit_s, pace)
+                    yield _Clock(other, unit_s, pace, stamps[0] * unit_s)
 
     def open(self, place: int, rate_hz: float | None) -> Source:
         column = self._columns[place]
@@ -106,7 +108,9 @@ class ColumnReader:
             return Source(column.name, *rate, lambda: self._untimed(place))
         found_hz = float(f"{clock.pace.rate / clock.unit_s:.6g}")
         rate = settle_rate(found_hz, f"column '{self.names[clock.place]}'", rate_hz)
-        return Source(column.name, *rate, lambda: self._timed(place, clock, found_hz))
+        return Source(
+            column.name, *rate, lambda: self._timed(place, clock, found_hz), clock.start_s
+        )
 
     def _untimed(self, place: int) -> Iterator[tuple[Floats, float]]:
         return ((samples, share) for (samples,), share in self._table.read(place))

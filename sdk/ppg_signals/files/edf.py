@@ -16,6 +16,7 @@ class Edf:
         self._open = partial(pyedflib.EdfReader, str(path), pyedflib.DO_NOT_READ_ANNOTATIONS)
         with explained("EDF file"), self._open() as file:
             self.names = [label.strip() for label in file.getSignalLabels()]
+            self.units = [file.getPhysicalDimension(place) for place in range(len(self.names))]
             self._rates_hz, self._lengths = file.getSampleFrequencies(), file.getNSamples()
         self.signals = range(len(self.names))
 

@@ -10,6 +10,7 @@ from ppg_signals.timing import RATE_TOLERANCE
 
 PIECE = 1 << 15
 """Samples read at a time."""
+UNITS_G = {"g": 1.0, "mg": 0.001, "m/s2": 1 / 9.80665}
 
 
 class RecordingError(ValueError):
@@ -28,6 +29,15 @@ def explained(kind: str) -> Iterator[None]:
 
 
 @dataclass(frozen=True)
+class Acceleration:
+    axes: Sequence["Source"]
+    unit: str
+    """That of the axes' samples: a key of UNITS_G."""
+    unit_origin: str
+    """Where the unit came from, in words."""
+
+
+@dataclass(frozen=True)
 class Source:
     column: str
     rate_hz: float
@@ -35,12 +45,21 @@ class Source:
     """Where the rate came from, in words."""
     pieces: Callable[[], Iterator[tuple[Floats, float]]]
     """Yields samples at the even rate, NaN where missing, and the share of the file read."""
+    start_s: float = 0.0
+    """The time of the first sample, on a clock that the file's columns share."""
+    acceleration: Acceleration | None = None
+    unused_acceleration: str = ""
+    """Why columns that are named as acceleration were left out, if they were."""
 
 
 class Reader(Protocol):
     @property
     def names(self) -> Sequence[str]:
         """Of all its columns or channels."""
+
+    @property
+    def units(self) -> Sequence[str]:
+        """Of the same. One that the file does not state is empty."""
 
     @property
     def signals(self) -> Sequence[int]:

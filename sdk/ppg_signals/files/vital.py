@@ -19,6 +19,7 @@ class Vital:
         tracks = self._load(header_only=True).trks
         self._rates_hz = {name: float(track.srate) for name, track in tracks.items() if track.srate}
         self.names = list(self._rates_hz)
+        self.units = [tracks[name].unit or "" for name in self.names]
         self.signals = range(len(self.names))
 
     def _load(self, **options: Any) -> Any:

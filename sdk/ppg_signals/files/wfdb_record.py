@@ -20,6 +20,7 @@ class WfdbRecord:
             if not self._channels:
                 raise ValueError("its header lists no signal")
         self.names = [(channel.name or "").strip(" ,") for channel in self._channels]
+        self.units = [channel.units or "" for channel in self._channels]
         self.signals = range(len(self.names))
 
     def open(self, place: int, rate_hz: float | None) -> Source:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ppg_signals.arrays import Floats
+from ppg_signals.simulator.chance import drifting, log_uniform
 
 Source = Callable[[Floats, np.random.Generator], Floats]
 
@@ -37,6 +38,39 @@ def _wander(times_s: Floats, rng: np.random.Generator) -> Floats:
     return np.asarray(rng.uniform(0.3, 1, len(waves)) @ waves + hiss)
 
 
+def _staircase(times_s: Floats, rng: np.random.Generator) -> Floats:
+    """A slow drift, such as skin conductance, in a converter's steps or held between readings."""
+    elapsed_s, steps_hz = times_s - times_s[0], log_uniform(0.4, 4, rng)
+    if rng.random() < 0.3:
+        elapsed_s = np.floor(elapsed_s * steps_hz) / steps_hz
+    knot_s = log_uniform(2, 30, rng)
+    bends = knot_s * log_uniform(0.003, 0.8, rng) * drifting(elapsed_s, knot_s, rng)
+    steps = np.round(rng.choice([-1, 1]) * steps_hz * (elapsed_s + bends) + rng.random())
+    if rng.random() < 0.3:  # an output filter rounds the edges
+        edge_s = rng.uniform(0.02, 0.07)
+        steps = sum(np.interp(times_s - lag * edge_s, times_s, steps) for lag in (0, 0.5, 1)) / 3
+    return np.asarray(steps + rng.normal(0, log_uniform(0.001, 0.1, rng), len(times_s)))
+
+
+def _taps(times_s: Floats, rng: np.random.Generator) -> Floats:
+    """A finger drums on an empty probe. A tap is over at once, where a pulse drains slowly."""
+    interval_s, width_s = log_uniform(0.3, 1.5, rng), log_uniform(0.015, 0.065, rng)
+    count = int(2 * (times_s[-1] - times_s[0] + 3) / interval_s) + 3
+    scatter = rng.normal(0, rng.uniform(0.06, 0.45), count)
+    taps_s = times_s[0] - 2 + np.cumsum(interval_s * np.exp(scatter))
+    sizes = np.exp(rng.normal(0, log_uniform(0.01, 0.5, rng), count))
+    nearest = np.searchsorted((taps_s[1:] + taps_s[:-1]) / 2, times_s)
+    widths = (times_s - taps_s[nearest]) / width_s
+    shapes = (
+        np.exp(-0.5 * widths**2),
+        np.cos(np.clip(widths / 2, -1, 1) * np.pi / 2),
+        np.exp(-abs(np.where(widths < 0, 4, 0.8) * widths)) * np.cos(rng.uniform(0, 1.5) * widths),
+    )
+    taps = rng.choice([-1, 1]) * sizes[nearest] * shapes[rng.choice(3, p=[0.5, 0.25, 0.25])]
+    hiss = coloured_noise(len(times_s), rng.uniform(0, 1), rng)
+    return np.asarray(taps + log_uniform(0.004, 0.08, rng) * hiss)
+
+
 SOURCES: dict[str, Source] = {
     "white noise": lambda times_s, rng: coloured_noise(len(times_s), 0, rng),
     "pink noise": lambda times_s, rng: coloured_noise(len(times_s), 1, rng),
@@ -47,4 +81,8 @@ SOURCES: dict[str, Source] = {
     # Sampled near the mains frequency, hum folds down to a sine at a heart's rate.
     "aliased hum": lambda times_s, rng: _tone(times_s, rng.uniform(0.4, 4), rng),
     "wandering baseline": _wander,
+    "staircase": _staircase,
+    "taps": _taps,
 }
+BEAT_LIKE = "staircase", "taps"
+"""These have edges that are all alike, as a pulse has, so they are the hardest to refuse."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from ppg_signals.arrays import Floats
 from ppg_signals.simulator.breathing import Breathing
+from ppg_signals.simulator.chance import log_uniform
 from ppg_signals.simulator.rhythms import Heartbeats, Origin
 
 _PULSE_S = 3.0  # by then a beat's wave has drained away
@@ -36,7 +37,7 @@ class Body:
     @classmethod
     def random(cls, rng: np.random.Generator) -> "Body":
         def between(low: float, high: float) -> float:
-            return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+            return log_uniform(low, high, rng)
 
         body = cls(
             rise_s=rng.uniform(0.11, 0.24),

@@ -91,3 +91,16 @@ def with_run(
         np.concatenate([beats.times_s[before], run_s, beats.times_s[after]]),
         np.concatenate([beats.origins[before], np.full(len(run_s), origin), beats.origins[after]]),
     )
+
+
+def with_block(beats: Heartbeats, every: int) -> Heartbeats:
+    """Second-degree block: one beat in `every` never happens, and the others keep their times."""
+    kept = np.arange(len(beats.times_s)) % every != every - 1
+    return Heartbeats(beats.times_s[kept], beats.origins[kept])
+
+
+def with_pauses(beats: Heartbeats, every: int, pause_s: float) -> Heartbeats:
+    """Sinus arrest: one interval in `every` lasts `pause_s`."""
+    intervals_s = np.diff(beats.times_s)
+    intervals_s[every - 1 :: every] = pause_s
+    return Heartbeats(beats.times_s[0] + np.r_[0, np.cumsum(intervals_s)], beats.origins)

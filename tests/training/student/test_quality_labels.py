@@ -6,6 +6,7 @@ from ppg_signals.simulator.breathing import Breathing
 from ppg_signals.simulator.pulse import Body, render
 from ppg_training.data.references import Arterial, Events, pulse_lag_s
 from ppg_training.student.examples.analysis import Analysis
+from ppg_training.student.examples.clean_segment import CleanSegment
 from ppg_training.student.examples.quality_labels import label_seconds
 from ppg_training.student.examples.sensor import SensorOutput
 
@@ -17,7 +18,8 @@ def labels(pulses_s, heartbeats_s):
     beats = rhythms.Heartbeats(np.sort(pulses_s), np.zeros(len(pulses_s), int))
     samples = render(beats, Breathing(20, 15, rng), Body(filling=0), np.arange(2000) / 100, rng)
     sensed = SensorOutput(samples, *np.zeros((2, 2000), bool))
-    return label_seconds(sensed, 100, Analysis(samples, 100, 20), Events.annotated(heartbeats_s))
+    segment = CleanSegment(samples, 100, Events.annotated(heartbeats_s))
+    return label_seconds(sensed, segment, Analysis(samples, 100, 20))
 
 
 def test_a_pulse_with_no_heartbeat_behind_it_spoils_its_seconds():

@@ -7,9 +7,11 @@ from typing import Any, TypeVar
 from ppg_training.errors import DataError
 
 _FOLDER = Path(__file__).parent.parent / "configs"
-STUDENT, TEACHER, DISTIL, PAPER, SUITE, PRESSURE, UNET = (
-    _FOLDER / f"{name}.toml"
-    for name in ("student", "teacher", "distil", "benchmark", "suite", "pressure", "unet")
+STUDENT, TEACHER, DISTIL, TRACKER = (
+    _FOLDER / f"{name}.toml" for name in ("student", "teacher", "distil", "tracker")
+)
+PAPER, SUITE, PRESSURE, UNET = (
+    _FOLDER / f"{name}.toml" for name in ("benchmark", "suite", "pressure", "unet")
 )
 
 

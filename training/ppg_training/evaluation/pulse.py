@@ -1,15 +1,13 @@
 """Beats, heart rate and its variability."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from ppg_signals.arrays import Floats
 from ppg_training.data.references import Events, count_matches, nearest_offset_s, pulse_lag_s
-from ppg_training.evaluation.metric import Baseline, Metric, columns, mean, mean_absolute_error
+from ppg_training.evaluation.metric import Baseline, Metric, columns, mean_absolute_error
 from ppg_training.evaluation.streams import PEER, StreamEvaluation, StreamRun
-from ppg_training.student.examples.sensor import strides
 
 
 def _beats_to_score(run: StreamRun, found_s: Floats) -> tuple[Floats, Floats]:
@@ -57,41 +55,6 @@ def against_heartbeats(
     return truths, given, (PEER, peer)
 
 
-def _as_if_running(runs: Sequence[StreamRun], evaluation: StreamEvaluation) -> Iterator[StreamRun]:
-    """Half a minute of rest, then simulated strides that change each minute."""
-    rng = np.random.default_rng(0)
-    for recording in [run.recording for run in runs] * 4:
-        rate_hz, heartbeats = recording.rate_hz, recording.heartbeats
-        assert heartbeats is not None
-        minute_s = np.arange(round(60 * rate_hz)) / rate_hz
-        motion = [
-            np.zeros(round(30 * rate_hz)),
-            *(strides(minute_s, rate_hz, rng) for _ in range(4)),
-        ]
-        ppg = recording.ppg[: sum(map(len, motion))]
-        ppg = ppg + 5 * np.nanstd(ppg) * np.concatenate(motion)
-        rates = [(end_s, heartbeats.rate_bpm(end_s - 8, end_s)) for end_s in range(8, 270, 2)]
-        ends_s, rates_bpm = columns([row for row in rates if row[1]], 2)
-        yield StreamRun(
-            replace(recording, ppg=ppg, heart_rate_trace=(ends_s, rates_bpm)), evaluation.model
-        )
-
-
-def _motion(source: str, runs: Sequence[StreamRun]) -> Metric:
-    rows = [
-        (true, run.readings[int(end_s) - 1].heart_rate_bpm, run.peer.rate_bpm(end_s - 8, end_s))
-        for run in runs
-        if (trace := run.recording.heart_rate_trace)
-        for end_s, true in zip(*trace, strict=True)
-        if end_s <= len(run.readings)
-    ]
-    truths, given, peer = columns(rows, 3)
-    answered = np.isfinite(given)
-    ours, theirs = (mean(abs(rates - truths)[answered] > 10) for rates in (given, peer))
-    measure = "Heart rates over 10 bpm off, running"
-    return Metric(measure, source, ours, len(truths), mean(answered), Baseline(PEER, theirs))
-
-
 def _at_rest(evaluation: StreamEvaluation) -> tuple[str, list[StreamRun]]:
     if evaluation.split == "test":
         return "capnobase", evaluation.runs("capnobase")
@@ -124,7 +87,3 @@ def metrics(evaluation: StreamEvaluation) -> Iterator[Metric]:
     yield mean_absolute_error("RMSSD, MAE ms", source, *rmssds, headline=True)
     rates = against_heartbeats(evaluation.patients(af=True), "heart_rate_bpm", Events.rate_bpm, 10)
     yield mean_absolute_error("Heart rate in AF, MAE bpm", "AF patients", *rates)
-    if evaluation.split == "test":
-        yield _motion("spc2015", evaluation.runs("spc2015"))
-    else:
-        yield _motion("simulated strides", list(_as_if_running(runs, evaluation)))

@@ -38,7 +38,7 @@ class StreamRun:
     def __init__(self, recording: Recording, model: Path | None) -> None:
         self.recording = recording
         stream = Stream(recording.rate_hz, model=model)
-        self.readings = stream.push(recording.ppg)
+        self.readings = stream.push(recording.ppg, acceleration_g=recording.acceleration_g)
         self.episodes = finished_episodes(self.readings + stream.flush())
 
     @cached_property

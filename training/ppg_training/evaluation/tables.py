@@ -8,6 +8,7 @@ from ppg_command import markdown_table
 from ppg_training.evaluation import (
     breathing,
     episodes,
+    heart_rate,
     no_pulse,
     pressure,
     pulse,
@@ -21,6 +22,8 @@ from ppg_training.evaluation.streams import StreamEvaluation
 _HEADINGS = ("Measure", "Records", "Count", "ppg-sdk", "Answered", "Peer or baseline")
 _TOPICS = {
     "Beats and heart rate": [pulse.metrics],
+    "Heart rate in motion": [heart_rate.in_motion],
+    "Heart rate in hard cases": [heart_rate.at_the_bedside],
     "Breathing": [breathing.metrics],
     "Six rhythms": [rhythm.on_clips],
     "Atrial fibrillation": [rhythm.af_detection, episodes.metrics],

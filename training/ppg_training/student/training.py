@@ -12,7 +12,7 @@ from ppg_training.student import losses
 from ppg_training.student.config import Config
 from ppg_training.student.distillation import Ensemble, with_gaps_filled
 from ppg_training.student.examples.batches import Batches, Corpus, Group
-from ppg_training.student.runs import NETWORKS
+from ppg_training.student.runs import NETWORKS, load_student
 
 _STEPS_PER_CHECKPOINT = 250
 _FREEZE_NORMALISATION_FROM = 0.7  # of the steps
@@ -32,12 +32,22 @@ def _group_losses(
 
 
 def train(
-    corpus: Corpus, config: Config, run: Path, *, workers: int = 1, teachers: Ensemble | None = None
+    corpus: Corpus,
+    config: Config,
+    run: Path,
+    *,
+    workers: int = 1,
+    teachers: Ensemble | None = None,
+    start_from: Path | None = None,
 ) -> Iterator[tuple[int, dict[str, float]]]:
+    """`start_from` is a student's run, whose weights and normalisation are taken over."""
     if teachers:
         config = replace(config, classes=list(teachers.classes), teachers=teachers.ids)
     torch.manual_seed(config.seed)
     network = NETWORKS[config.network](len(config.classes))
+    freeze_from = _FREEZE_NORMALISATION_FROM * config.steps
+    if start_from:
+        network, freeze_from = load_student(start_from)[0], 0
     optimiser = torch.optim.AdamW(
         network.parameters(), weight_decay=config.weight_decay, foreach=True
     )
@@ -48,7 +58,7 @@ def train(
     def step_losses(model: nn.Module, groups: list[Group], step: int) -> loop.Losses:
         # Clips and windows have different batch statistics. The last steps use the running ones,
         # as the exported network does.
-        network.trunk.train(step < _FREEZE_NORMALISATION_FROM * config.steps)
+        network.trunk.train(step < freeze_from)
         means = losses.mean_losses([_group_losses(model, g, config, teachers) for g in groups])
         weighted = [config.loss_weights[task] * loss for task, loss in means.items()]
         return means | {"total": torch.stack(weighted).sum()}

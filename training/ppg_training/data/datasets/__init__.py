@@ -10,6 +10,7 @@ from ppg_training.data.datasets import (
     bedside,
     bidmc,
     capnobase,
+    labelled,
     liu2022,
     marsh,
     mimic_perform_af,
@@ -25,14 +26,17 @@ Split = Literal["train", "validation", "test"]
 SPLITS = "train", "validation", "test"
 
 READERS: dict[str, Callable[[Path], list[Recording]]] = {
+    "bami": labelled.read,
     "bidmc": bidmc.read,
     "capnobase": capnobase.read,
     "cinc2015": bedside.read,
+    "galaxy": labelled.read,
     "liu2022": liu2022.read,
     "marsh": marsh.read,
     "mimic_perform_af": mimic_perform_af.read,
     "spc2015": spc2015.read,
     "vitaldb": vitaldb.read,
+    "wrist_exercise": labelled.read,
 }
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import wfdb
 
+from ppg_signals.arrays import Floats
 from ppg_signals.simulator.rhythms import Heartbeats, Origin
 from ppg_training.data import datasets
 from ppg_training.errors import DataError
@@ -44,6 +45,14 @@ def read_all(folder: Path) -> dict[str, list[Heartbeats]]:
             f"{folder} lacks the annotations of mitdb: `ppg-train data fetch` gets them"
         )
     return found
+
+
+def beat_times_s(file: Path) -> Floats:
+    """Every beat of one MIT-BIH record."""
+    try:
+        return np.array([time_s for time_s, _, _ in _with_beat_types(file)])
+    except OSError as error:
+        raise DataError(f"cannot read {file}: `ppg-train data fetch` gets it") from error
 
 
 def _records(folder: Path) -> Iterator[Iterable[_Beat]]:

@@ -22,6 +22,8 @@ class Recording:
     arterial: Arterial | None = None
     heart_rate_trace: tuple[Floats, Floats] | None = None
     """Window end times in seconds, and the heart rate over each."""
+    acceleration_g: Floats | None = None
+    """A row of three for each sample."""
     cuff_mmhg: tuple[float, float] | None = None
     age_years: float = math.nan
     sex: str = ""

@@ -14,7 +14,7 @@ from ppg_training.data import datasets
 from ppg_training.data.datasets import Recording, beat_annotations
 from ppg_training.data.waveforms import filtered
 from ppg_training.student.config import Config
-from ppg_training.student.examples import recorded, simulated
+from ppg_training.student.examples import recorded, retimed, simulated
 from ppg_training.student.examples.clean_segment import CleanSegment, sample_times_s
 from ppg_training.student.examples.example import Example, make_example
 from ppg_training.student.examples.sensor import SensorOutput, through_random_sensor
@@ -58,6 +58,9 @@ class Batches(torch.utils.data.Dataset[list[Group]]):
         self._shares = {
             name: _cumulative_shares(found) for name, found in corpus.recordings.items()
         }
+        self._long_recordings = [
+            each for found in corpus.recordings.values() for each in found if each.heartbeats
+        ]
 
     def __getitem__(self, step: int) -> list[Group]:
         """A group of clips and a group of longer windows."""
@@ -90,6 +93,8 @@ class Batches(torch.utils.data.Dataset[list[Group]]):
     def _segment(self, source: str, duration_s: int, rng: np.random.Generator) -> CleanSegment:
         if source == "simulated":
             return simulated.segment(self._corpus.sequences, duration_s, rng)
+        if source == "retimed":
+            return retimed.segment(self._long_recordings, duration_s, rng)
         if source == "no_pulse":
             times_s, rate_hz = sample_times_s(duration_s, rng)
             return CleanSegment(np.zeros_like(times_s), rate_hz)

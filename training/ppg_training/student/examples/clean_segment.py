@@ -18,13 +18,11 @@ class CleanSegment:
     rhythms: tuple[str, ...] = ()
     respiratory_rate_bpm: float | None = None
     pressure_mmhg: tuple[float, float] | None = None
+    is_retimed: bool = False
+    """Its beats were laid at chosen times and heights, and some may be too weak to detect."""
 
 
 def sample_times_s(duration_s: int, rng: np.random.Generator) -> tuple[Floats, float]:
     """A time axis at some sensor's rate, and that rate."""
     rate_hz = rng.uniform(20, 45) if rng.random() < 0.25 else rng.uniform(45, 110)
     return np.arange(np.ceil(duration_s * rate_hz) + 1) / rate_hz, rate_hz
-
-
-def log_uniform(low: float, high: float, rng: np.random.Generator) -> float:
-    return float(low * (high / low) ** rng.random())

@@ -20,6 +20,9 @@ SHORTEST_BREATHING_S = 18
 # A knock can make the core pick the wrong polarity. The quality head learns to reject a pulse that
 # is upside down, so that the stream picks again. This share of examples is inverted on purpose.
 _WRONG_POLARITY_SHARE = 0.02
+# An undershoot can be steeper than its pulse. Either polarity then gives the rate, and a user may
+# state the true one.
+_STATED_POLARITY_SHARE = 0.3
 
 
 class Targets(NamedTuple):
@@ -38,7 +41,7 @@ class Example(NamedTuple):
     waveform: Floats
     """For teachers: at the benchmark's rate, and not yet filtered."""
     readable: bool
-    """Enough of it is usable for a rhythm."""
+    """Enough of it is usable for a rhythm, and it is of a kind that the teachers know."""
 
 
 def waveform(samples: Floats, rate_hz: float, duration_s: int) -> Floats:
@@ -54,10 +57,14 @@ def make_example(
     classes: Sequence[str],
     rng: np.random.Generator,
 ) -> Example:
-    inverted = segment.heartbeats is not None and rng.random() < _WRONG_POLARITY_SHARE
-    analysis = Analysis(sensed.samples, segment.rate_hz, duration_s, -1 if inverted else 0)
-    labels = label_seconds(sensed, segment.rate_hz, analysis, segment.heartbeats)
-    if segment.heartbeats is not None and analysis.sign < 0:
+    sign = 0
+    if sensed.is_reshaped and rng.random() < _STATED_POLARITY_SHARE:
+        sign = 1
+    elif segment.heartbeats is not None and rng.random() < _WRONG_POLARITY_SHARE:
+        sign = -1
+    analysis = Analysis(sensed.samples, segment.rate_hz, duration_s, sign)
+    labels = label_seconds(sensed, segment, analysis)
+    if segment.heartbeats is not None and analysis.sign < 0 and not sensed.is_reshaped:
         labels[labels[:, 1] == 1, 1:] = 0, np.nan
     faulty = analysis.gaps | (labels[:, 1] == 0)
     # The quality head misses some faults, and the other heads must not take those for a rhythm.
@@ -69,7 +76,7 @@ def make_example(
 
     core, pressures = analysis.core, np.full(2, np.nan)
     readable = core.cover_s >= 4 and faulty[-frontend.WINDOW_S :].mean() < 0.6
-    if readable and segment.pressure_mmhg:
+    if readable and segment.pressure_mmhg and not sensed.is_reshaped:
         pressures = (segment.pressure_mmhg - TYPICAL_PRESSURE_MMHG) / PRESSURE_UNIT_MMHG
     allowed = np.array(members(segment.rhythms if readable else (), classes), float)
     breaths_bpm = np.nan
@@ -78,4 +85,5 @@ def make_example(
     # A teacher has no quality head, so it gets the clean pulse if a fault would hide it.
     seen = segment.pulse if (sensed.disturbed | sensed.pulseless).any() else sensed.samples
     targets = Targets(labels, pressures, allowed, np.array(breaths_bpm))
-    return Example(inputs, targets, waveform(seen, segment.rate_hz, duration_s), bool(readable))
+    for_teachers = bool(readable) and not (segment.is_retimed or sensed.is_reshaped)
+    return Example(inputs, targets, waveform(seen, segment.rate_hz, duration_s), for_teachers)

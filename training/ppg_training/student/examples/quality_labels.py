@@ -5,6 +5,7 @@ import numpy as np
 from ppg_signals.arrays import Flags, Floats
 from ppg_training.data.references import Events, nearest_offset_s, pulse_lag_s
 from ppg_training.student.examples.analysis import Analysis
+from ppg_training.student.examples.clean_segment import CleanSegment
 from ppg_training.student.examples.sensor import SensorOutput
 
 _DETECTION_DELAY_S = 0.4  # from a peak to the second that confirms it
@@ -19,7 +20,9 @@ def _seconds(times_s: Floats, duration_s: int) -> Flags:
     return flags[:duration_s]
 
 
-def _check_beats(analysis: Analysis, heartbeats: Events) -> tuple[Floats, Floats]:
+def _check_beats(
+    analysis: Analysis, heartbeats: Events, has_weak_beats: bool
+) -> tuple[Floats, Floats]:
     """For each second, whether the detector's beats are right, and how many had no pulse."""
     found_s, duration_s = analysis.found_s, len(analysis.frames)
     if len(heartbeats.times_s) < 3:
@@ -35,6 +38,7 @@ def _check_beats(analysis: Analysis, heartbeats: Events) -> tuple[Floats, Floats
     extra_s = found_s[covered & (abs(due_s[nearest] - found_s) > tolerances_s[nearest])]
     # An early or very fast beat may eject nothing: losing it is no fault of the signal.
     filled = (intervals_s > 0.88 * usual_s) & (intervals_s > 0.42) & (due_s[1:] < duration_s - 0.7)
+    filled &= not has_weak_beats
     unseen = abs(nearest_offset_s(due_s[1:], found_s)) > tolerances_s[1:]
     following = np.searchsorted(found_s, due_s[1:][unseen])
     reported_in_s = analysis.reported_in_s[following[(following > 0) & (following < len(found_s))]]
@@ -47,16 +51,16 @@ def _check_beats(analysis: Analysis, heartbeats: Events) -> tuple[Floats, Floats
     return labels, np.where(labels == 1, lost, np.nan)
 
 
-def label_seconds(
-    sensed: SensorOutput, rate_hz: float, analysis: Analysis, heartbeats: Events | None
-) -> Floats:
+def label_seconds(sensed: SensorOutput, segment: CleanSegment, analysis: Analysis) -> Floats:
     """One row a second of `pulse`, `usable` and `lost_beats`, with NaN for what is not known."""
-    duration_s = len(analysis.frames)
+    duration_s, rate_hz = len(analysis.frames), segment.rate_hz
     disturbed = _seconds(np.flatnonzero(sensed.disturbed) / rate_hz, duration_s)
-    if heartbeats is None:
-        usable, lost = np.where(disturbed, np.nan, 1.0), np.full(duration_s, np.nan)
+    if segment.heartbeats is None:
+        usable = np.where(disturbed | sensed.is_reshaped, np.nan, 1.0)
+        lost = np.full(duration_s, np.nan)
     else:
-        usable, lost = _check_beats(analysis, heartbeats)
+        has_weak_beats = segment.is_retimed and not sensed.disturbed.any()
+        usable, lost = _check_beats(analysis, segment.heartbeats, has_weak_beats)
     near_usable = np.convolve(usable == 1, np.ones(5), "same") > 0
     labels = np.stack([np.where(near_usable | disturbed, 1.0, np.nan), usable, lost], axis=1)
 

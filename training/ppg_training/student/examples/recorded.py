@@ -6,16 +6,18 @@ from scipy.ndimage import uniform_filter1d
 from ppg_sdk import frontend
 from ppg_signals.arrays import Floats
 from ppg_signals.simulator.breathing import Breathing
+from ppg_signals.simulator.chance import log_uniform
 from ppg_training.data.datasets import Recording
 from ppg_training.data.references import Events, pulse_lag_s
 from ppg_training.student.examples.analysis import Analysis
-from ppg_training.student.examples.clean_segment import CleanSegment, log_uniform, sample_times_s
+from ppg_training.student.examples.clean_segment import CleanSegment, sample_times_s
 
 _FASTEST_SINUS_BPM = 185
 _TRIES = 12
 
 
-def _sampled(recording: Recording, times_s: Floats) -> Floats:
+def sampled(recording: Recording, times_s: Floats) -> Floats:
+    """The recording at those times, about one unit high."""
     places = np.clip(times_s * recording.rate_hz, 0, len(recording.ppg) - 1.001)
     whole = places.astype(int)
     pulse = recording.ppg[whole] + (places - whole) * (
@@ -42,7 +44,7 @@ def clip(recording: Recording, duration_s: int, rng: np.random.Generator) -> Cle
     times_s, rate_hz = sample_times_s(duration_s, rng)
     speed = min(recording.duration_s / duration_s, log_uniform(0.85, 1.25, rng))
     start_s = rng.random() * (recording.duration_s - speed * duration_s)
-    pulse = _reshaped(_sampled(recording, start_s + speed * times_s), rate_hz, rng)
+    pulse = _reshaped(sampled(recording, start_s + speed * times_s), rate_hz, rng)
     return CleanSegment(pulse, rate_hz, rhythms=recording.rhythms)
 
 
@@ -79,7 +81,7 @@ def excerpt(
     swayed = steady and speed < 1.2 and rng.random() < 0.25
     lag_s = 0.0
     if swayed:  # adds the sinus arrhythmia of young people, which these patients lack
-        found_s = Analysis(_sampled(recording, start_s + times_s), rate_hz, duration_s).found_s
+        found_s = Analysis(sampled(recording, start_s + times_s), rate_hz, duration_s).found_s
         lag_s = pulse_lag_s(start_s + found_s, beats.between(start_s, start_s + duration_s).times_s)
         sway = Breathing(duration_s, log_uniform(5, 22, rng), rng, rng.uniform(0.03, 0.25))
         pace *= np.exp(rng.uniform(0.03, 0.16) * sway.wave(times_s))
@@ -95,7 +97,7 @@ def excerpt(
         )
     unchanged = speed == 1 and not swayed
     return CleanSegment(
-        _sampled(recording, source_s),
+        sampled(recording, source_s),
         rate_hz,
         heartbeats,
         (("sinus",) if steady else recording.rhythms) if teach_rhythm else (),

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import signal
 
 from ppg_signals.arrays import Flags, Floats
-from ppg_signals.simulator.no_pulse import SOURCES, coloured_noise
-from ppg_training.student.examples.clean_segment import log_uniform
+from ppg_signals.simulator.chance import log_uniform
+from ppg_signals.simulator.no_pulse import BEAT_LIKE, SOURCES, coloured_noise
 
 
 class SensorOutput(NamedTuple):
@@ -15,6 +15,8 @@ class SensorOutput(NamedTuple):
     disturbed: Flags
     """Where motion was added."""
     pulseless: Flags
+    is_reshaped: bool = False
+    """A high-pass or the rails left the beats, but not their shape or their polarity."""
 
 
 def _one_pole(samples: Floats, corner_hz: float, rate_hz: float) -> Floats:
@@ -29,7 +31,7 @@ def _band_noise(count: int, rate_hz: float, rng: np.random.Generator) -> Floats:
     return np.asarray(noise / noise[count // 4 :].std())
 
 
-def strides(times_s: Floats, rate_hz: float, rng: np.random.Generator) -> Floats:
+def _strides(times_s: Floats, rate_hz: float, rng: np.random.Generator) -> Floats:
     """Walking or running, for a pulse of unit height. The arm swings once in two steps."""
     noise = _band_noise(len(times_s), rate_hz, rng)
     phase = np.pi * rng.uniform(1.4, 3.2) * times_s + 0.3 * _one_pole(noise, 0.3, rate_hz)
@@ -40,7 +42,7 @@ def strides(times_s: Floats, rate_hz: float, rng: np.random.Generator) -> Floats
 
 def _motion(times_s: Floats, rate_hz: float, rng: np.random.Generator) -> tuple[Floats, Flags]:
     if rng.random() < 0.35:
-        return strides(times_s, rate_hz, rng), np.ones(len(times_s), bool)
+        return _strides(times_s, rate_hz, rng), np.ones(len(times_s), bool)
     noise = _band_noise(len(times_s), rate_hz, rng)
     envelope = np.zeros(len(times_s))
     for _ in range(rng.integers(1, 4)):
@@ -52,9 +54,11 @@ def _motion(times_s: Floats, rate_hz: float, rng: np.random.Generator) -> tuple[
     return motion, envelope > 0
 
 
-def _without_pulse(times_s: Floats, rate_hz: float, rng: np.random.Generator) -> Floats:
-    if rng.random() < 0.2:
+def without_pulse(times_s: Floats, rate_hz: float, rng: np.random.Generator) -> Floats:
+    if rng.random() < 0.15:
         return _band_noise(len(times_s), rate_hz, rng)
+    if rng.random() < 0.25:
+        return SOURCES[rng.choice(BEAT_LIKE)](times_s, rng)
     return list(SOURCES.values())[rng.integers(len(SOURCES))](times_s, rng)
 
 
@@ -77,6 +81,27 @@ def _filtered(samples: Floats, rate_hz: float, rng: np.random.Generator) -> Floa
         for _ in range(2):
             samples = (samples - _one_pole(samples, 0.4, rate_hz))[::-1]
     return samples
+
+
+def _undershooting(samples: Floats, rate_hz: float, rng: np.random.Generator) -> Floats:
+    """An AC-coupled amplifier, as hobby sensors have. Each pulse swings below its baseline."""
+    corner_hz = log_uniform(0.5, 1.7, rng)
+    order = 2 if rng.random() < 0.7 else 1
+    samples = signal.lfilter(
+        *signal.butter(order, corner_hz, "highpass", fs=rate_hz), samples - samples[0]
+    )
+    return np.asarray(samples / (3 * samples.std() + 1e-9))
+
+
+def _between_rails(samples: Floats, rng: np.random.Generator) -> Floats:
+    """Too much gain, up to a square wave."""
+    kept = rng.uniform(0.08, 0.75)
+    below = (1 - kept) * rng.random()
+    low, high = np.quantile(samples, [below, below + kept])
+    clipped = np.clip(samples, low, high) / (high - low + 1e-9)
+    if rng.random() < 0.3:
+        clipped += rng.normal(0, log_uniform(0.001, 0.02, rng), len(samples))
+    return np.asarray(clipped)
 
 
 def _digitised(samples: Floats, rate_hz: float, rng: np.random.Generator) -> Floats:
@@ -124,16 +149,25 @@ def through_random_sensor(
         start_s = rng.uniform(-2, times_s[-1])
         pulseless = (times_s > start_s) & (times_s < start_s + log_uniform(2, 30, rng))
     if pulseless.any():
-        no_pulse = _without_pulse(times_s, rate_hz, rng)
+        no_pulse = without_pulse(times_s, rate_hz, rng)
         if not absent:
             no_pulse = log_uniform(0.002, 2, rng) * no_pulse + rng.normal() * log_uniform(
                 0.01, 30, rng
             )
         samples = np.where(pulseless, no_pulse, samples)
 
-    samples = _digitised(_filtered(samples, rate_hz, rng), rate_hz, rng)
+    samples = _filtered(samples, rate_hz, rng)
+    undershoots = rng.random() < 0.1
+    if undershoots:
+        samples = _undershooting(samples, rate_hz, rng)
+    # Between rails, a hum or a tap cannot be told from a pulse.
+    clips = not pulseless.any() and rng.random() < (0.25 if undershoots else 0.07)
+    if clips:
+        samples = _between_rails(samples, rng)
+    samples = _digitised(samples, rate_hz, rng)
     if rng.random() < 0.08:
         missing |= rng.random(count) < rng.uniform(0, 0.03)
     if rng.random() < 0.04:
         missing |= abs(times_s - rng.uniform(0, times_s[-1])) < log_uniform(0.06, 1.5, rng)
-    return SensorOutput(np.where(missing, np.nan, samples), disturbed, pulseless)
+    samples = np.where(missing, np.nan, samples)
+    return SensorOutput(samples, disturbed, pulseless, is_reshaped=undershoots or clips)

@@ -8,10 +8,11 @@ import numpy as np
 from ppg_sdk import frontend
 from ppg_signals.simulator import rhythms
 from ppg_signals.simulator.breathing import Breathing
+from ppg_signals.simulator.chance import log_uniform
 from ppg_signals.simulator.pulse import Body, render
 from ppg_signals.simulator.rhythms import Heartbeats, Origin
 from ppg_training.data.references import Events
-from ppg_training.student.examples.clean_segment import CleanSegment, log_uniform, sample_times_s
+from ppg_training.student.examples.clean_segment import CleanSegment, sample_times_s
 
 Sequences = Mapping[str, Sequence[Heartbeats]]
 _Labelled = tuple[Heartbeats, tuple[str, ...]]

@@ -1,0 +1,1 @@
+"""How the rate tracker is trained: its examples and its loss."""
