@@ -40,7 +40,8 @@ model: .venv/installed
 	OMP_NUM_THREADS=1 $(BIN)/ppg-train teacher
 	OMP_NUM_THREADS=1 $(BIN)/ppg-train student
 	OMP_NUM_THREADS=1 $(BIN)/ppg-train distil runs/teacher runs/student
-	$(BIN)/ppg-export bundle runs/distilled --out sdk/ppg_sdk/model
+	OMP_NUM_THREADS=1 $(BIN)/ppg-train tracker
+	$(BIN)/ppg-export bundle runs/distilled --tracker runs/tracker --out sdk/ppg_sdk/model
 
 .venv-demo/installed: $(COMPILED)
 	$(PYTHON) -m venv .venv-demo

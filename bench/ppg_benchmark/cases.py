@@ -1,4 +1,4 @@
-"""Each runtime with the shipped network, in int8 and in float."""
+"""Each runtime with the shipped networks, in int8 and in float."""
 
 import hashlib
 import json
@@ -17,12 +17,15 @@ Cases = dict[str, tuple[str, str | None]]
 def _float_bundle(folder: Path) -> None:
     from ppg_export.formats import dequantise, tflite
 
-    manifest_json, network = bundle.read(None, "onnx")
-    manifest, network = json.loads(manifest_json), dequantise.to_float(network)
+    files = bundle.read(None, "onnx")
+    manifest = json.loads(files.manifest_json)
     folder.mkdir()
-    for runtime, data in ("onnx", network), ("tflite", tflite.from_onnx(network)):
-        (folder / runtimes.FILE_NAMES[runtime]).write_bytes(data)
-        manifest["sha256"][runtimes.FILE_NAMES[runtime]] = hashlib.sha256(data).hexdigest()
+    all_names = runtimes.FILE_NAMES, runtimes.TRACKER_FILE_NAMES
+    for names, int8 in zip(all_names, files.networks, strict=False):
+        network = dequantise.to_float(int8)
+        for runtime, data in ("onnx", network), ("tflite", tflite.from_onnx(network)):
+            (folder / names[runtime]).write_bytes(data)
+            manifest["sha256"][names[runtime]] = hashlib.sha256(data).hexdigest()
     (folder / bundle.MANIFEST_FILE).write_text(json.dumps(manifest))
 
 
@@ -48,4 +51,5 @@ def stage_measures(
 def file_sizes(cases: Cases) -> Iterator[Measure]:
     for label, (runtime, folder) in cases.items():
         if runtime != "none":
-            yield single(f"File, {label}", len(bundle.read(folder, runtime)[1]) / 1e3, "KB")
+            size = sum(map(len, bundle.read(folder, runtime).networks))
+            yield single(f"File, {label}", size / 1e3, "KB", note="both networks")

@@ -23,6 +23,8 @@ _PACKAGES = "ppg-sdk numpy ai-edge-litert tflite-runtime onnxruntime neurokit2 h
 _OTHER_USES = {
     "interleaved": "Update among 1,000 interleaved streams",
     "one by one": "Update, one sample at a time",
+    "still": "Update with a still accelerometer",
+    "moving": "Update in simulated motion, with acceleration",
     "searching": "Update while searching noise",
 }
 

@@ -50,6 +50,10 @@ class Files(NamedTuple):
     student: bytes
     tracker: bytes | None
 
+    @property
+    def networks(self) -> list[bytes]:
+        return [self.student] if self.tracker is None else [self.student, self.tracker]
+
 
 def read(folder: str | os.PathLike[str] | None, runtime: str) -> Files:
     """The manifest and one runtime's networks, checked."""

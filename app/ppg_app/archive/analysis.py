@@ -13,7 +13,7 @@ from ppg_bridge.recordings import Replay, is_recording
 from ppg_sdk import Ending, Episode, Reading, Stream, bundle, find_pulse
 from ppg_sdk.errors import needs_extra
 from ppg_signals.arrays import Floats
-from ppg_signals.files import RecordingError, Source, open_recording
+from ppg_signals.files import RecordingError, Source, open_recording, pieces_with_acceleration
 
 PIECE_S = 60
 LONGEST_DAYS = 15
@@ -34,9 +34,11 @@ class Piece(NamedTuple):
 
 
 def _minutes(source: Source) -> Iterator[tuple[Floats, float]]:
-    size, waiting = round(PIECE_S * source.rate_hz), np.empty(0)
-    for samples, share_read in source.pieces():
-        waiting = np.r_[waiting, samples]
+    """Each row holds a sample, and then its acceleration if the source has any."""
+    size, waiting = round(PIECE_S * source.rate_hz), np.empty((0, 4 if source.acceleration else 1))
+    for samples, acceleration_g, share_read in pieces_with_acceleration(source):
+        rows = np.c_[samples] if acceleration_g is None else np.c_[samples, acceleration_g]
+        waiting = np.r_[waiting, rows]
         while len(waiting) > size:
             yield waiting[:size], share_read
             waiting = waiting[size:]
@@ -45,8 +47,9 @@ def _minutes(source: Source) -> Iterator[tuple[Floats, float]]:
 
 def _of_samples(source: Source, stream: Stream) -> Iterator[Piece]:
     done, sign = 0, 1
-    for samples, share_read in _minutes(source):
-        readings = stream.push(samples)
+    for rows, share_read in _minutes(source):
+        samples = rows[:, 0]
+        readings = stream.push(samples, acceleration_g=rows[:, 1:] if source.acceleration else None)
         if stream.polarity:
             sign = -1 if stream.polarity == "inverted" else 1
         yield Piece(done, samples, sign, readings, share_read)

@@ -15,6 +15,7 @@ from ppg_app.cli import cuffs
 from ppg_app.cli.cuffs import TimedCuff
 from ppg_app.cli.inputs import errors_naming, opened
 from ppg_app.cli.options import (
+    AccelerationOption,
     ColumnOption,
     FileRateOption,
     Format,
@@ -31,7 +32,7 @@ from ppg_bridge import Update
 from ppg_bridge.recordings import Replay, is_recording
 from ppg_sdk import CalibrationError, PpgError, Reading, Stream
 from ppg_sdk.errors import needs_extra
-from ppg_signals.files import RecordingError, Source
+from ppg_signals.files import RecordingError, Source, pieces_with_acceleration
 
 _PUSH_S = 10  # the summary sees the waveform once a push, so a push must not be long
 
@@ -52,6 +53,7 @@ def analyze(
     ],
     rate: FileRateOption = None,
     column: ColumnOption = None,
+    acceleration: AccelerationOption = None,
     output: FormatOption = "table",
     plot: PlotOption = None,
     polarity: PolarityOption = "auto",
@@ -66,13 +68,15 @@ def analyze(
     if is_recording(file):
         if timed_cuffs:
             raise PpgError("--cuff is for sample files: this replays the readings given live")
+        if acceleration not in (None, "none"):
+            raise PpgError("--acceleration is for sample files: this recording holds one channel")
         options = {"rate_hz": rate, "column": column, "polarity": polarity, "model": model}
         given = {name: value for name, value in options.items() if value not in (None, "auto")}
         replay = Replay(file, **given)
         with errors_naming(file):
             show(file.name, _through_replay(replay), replay.settings.rhythm_classes, output, plot)
         return
-    with opened(file, column, rate) as source:
+    with opened(file, column, rate, acceleration) as source:
         stream = Stream(source.rate_hz, polarity=polarity, model=model)
         steps = through_stream(source, stream, timed_cuffs)
         show(file.name, steps, stream.rhythm_classes, output, plot)
@@ -109,11 +113,13 @@ def through_stream(
     def samples_until_cuff() -> float:
         return math.ceil(waiting[0].time_s * source.rate_hz) - pushed if waiting else math.inf
 
-    for samples, share_read in source.pieces():
-        while len(samples):
-            count = int(min(push_size, len(samples), samples_until_cuff()))
-            yield Step(stream.push(samples[:count]), stream, share_read)
-            samples, pushed = samples[count:], pushed + count
+    for samples, acceleration_g, share_read in pieces_with_acceleration(source):
+        start = 0
+        while start < len(samples):
+            end = start + int(min(push_size, len(samples) - start, samples_until_cuff()))
+            rows = None if acceleration_g is None else acceleration_g[start:end]
+            yield Step(stream.push(samples[start:end], acceleration_g=rows), stream, share_read)
+            start, pushed = end, pushed + end - start
             while samples_until_cuff() == 0:
                 _calibrate(stream, waiting.popleft())
     for cuff in waiting:

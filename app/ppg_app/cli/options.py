@@ -29,6 +29,14 @@ FileRateOption = Annotated[
 ColumnOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="The PPG's column, by name or from 1.")
 ]
+AccelerationOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="X,Y,Z",
+        help="The accelerometer's columns, then g, mg or m/s2 if nothing tells the unit; or none.",
+        show_default="found by name",
+    ),
+]
 BaudOption = Annotated[int | None, typer.Option(help="In place of the usual baud rates.")]
 
 ArchiveOption = Annotated[

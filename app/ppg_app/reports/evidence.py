@@ -96,7 +96,7 @@ def _episode_lines(episodes: Sequence[StoredEpisode]) -> Iterator[str]:
 
 def _vital_lines(vitals: Mapping[str, Floats], when: str) -> Iterator[str]:
     answered = np.isfinite(vitals["heart_rate_bpm"]).mean()
-    yield f"The pulse was usable for {wording.share(answered)} of {when}."
+    yield f"The pulse gave a heart rate for {wording.share(answered)} of {when}."
     for label, name, unit in _VITALS:
         if np.isfinite(vitals[name]).any():
             low, median, high = np.nanquantile(vitals[name], [0.05, 0.5, 0.95])

@@ -18,6 +18,7 @@ from ppg_sdk import Status, Stream
 
 _ADVICE = {
     Status.OK: "",
+    Status.RATE_ONLY: "Only the heart rate can be read. Keep still for the rest.",
     Status.WARMING_UP: "Finding the pulse. Keep still for about 10 seconds.",
     Status.NO_PULSE: "No pulse is seen. Check the person first, then the sensor's fit.",
     Status.POOR_SIGNAL: "The signal is poor. Keep still, press lightly, and warm the hand.",

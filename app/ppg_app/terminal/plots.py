@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ppg_app.terminal.summary import Summary
-from ppg_sdk import SettingError, Stream
+from ppg_sdk import SettingError, Status, Stream
 
 
 def check_destination(path: Path) -> None:
@@ -26,6 +26,17 @@ def _draw_excerpt(axes: Axes, summary: Summary) -> None:
         ages_s = np.arange(len(excerpt.waveform))[::-1] / Stream.WAVEFORM_RATE_HZ
         axes.plot(excerpt.end_s - ages_s, excerpt.waveform, color="crimson", linewidth=1)
         axes.set_title("The cleanest stretch", loc="left", fontsize="medium")
+
+
+def _draw_heart_rate(axes: Axes, times: np.ndarray, summary: Summary) -> None:
+    rates_bpm = np.array([reading.heart_rate_bpm for reading in summary.timeline], float)
+    rate_only = np.array([reading.status is Status.RATE_ONLY for reading in summary.timeline])
+    axes.plot(times, np.where(rate_only, np.nan, rates_bpm), linewidth=1, label="from beats")
+    axes.set_ylabel("Heart rate, bpm")
+    if rate_only.any():
+        dots: dict[str, Any] = {"color": "darkorange", "markersize": 2, "label": Status.RATE_ONLY}
+        axes.plot(times[rate_only], rates_bpm[rate_only], ".", **dots)
+        axes.legend(loc="best", ncols=2, markerscale=3)
 
 
 def _draw_rhythms(rhythm: Axes, heart: Axes, summary: Summary, unit_s: int) -> None:
@@ -57,8 +68,8 @@ def draw(title: str, summary: Summary, path: Path) -> None:
     readings = summary.timeline
     unit, unit_s = ("Hours", 3600) if summary.seconds > 3 * 3600 else ("Minutes", 60)
     times = np.array([reading.time_s for reading in readings]) / unit_s
+    _draw_heart_rate(heart, times, summary)
     for axes, name, label in (
-        (heart, "heart_rate_bpm", "Heart rate, bpm"),
         (breaths, "respiratory_rate_bpm", "Breaths a minute"),
         (quality, "quality", "Quality"),
     ):

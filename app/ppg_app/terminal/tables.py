@@ -37,6 +37,8 @@ def describe_polarity(summary: Summary) -> str:
     if summary.polarities:
         seen = [name for name, _ in summary.polarities.most_common()]
         return f"Polarity: {', and at times '.join(seen)}."
+    if summary.statuses[Status.RATE_ONLY]:
+        return "A heart rate was found, but single beats could hardly be trusted."
     if summary.statuses[Status.OK]:
         return "A pulse was found only briefly."
     if summary.statuses[Status.WARMING_UP] == summary.seconds:
@@ -66,7 +68,7 @@ def _timeline(summary: Summary) -> Table:
             whole(reading.respiratory_rate_bpm),
             reading.rhythm or "-",
             pressure_ranges(reading),
-            style=None if reading.status is Status.OK else "dim",
+            style="dim" if reading.heart_rate_bpm is None else None,
         )
     return table
 

@@ -14,6 +14,7 @@ from ppg_benchmark.probes import costs, peers
 from ppg_benchmark.probes.costs import RATE_HZ, WARM_UP_S, each, read_every_field, updater
 from ppg_sdk import Stream, bundle
 from ppg_signals.simulator import simulate
+from ppg_signals.simulator.motion import at_rest_g, random_movement
 
 _MANY = 1000
 _PEER_CALLS = 36  # in a round
@@ -32,6 +33,20 @@ def _one_by_one(stream: Stream) -> Callable[[list[float]], None]:
     return update
 
 
+def _with_acceleration(
+    samples: np.ndarray, acceleration_g: np.ndarray
+) -> tuple[Callable[[Any], object], Callable[[], list[Any]]]:
+    stream = Stream(RATE_HZ)
+    seconds = list(
+        zip(samples.reshape(-1, RATE_HZ), acceleration_g.reshape(-1, RATE_HZ, 3), strict=True)
+    )
+
+    def update(second: tuple[np.ndarray, np.ndarray]) -> None:
+        read_every_field(stream.push(second[0], acceleration_g=second[1])[0])
+
+    return update, lambda: seconds
+
+
 def main(signal_file: str, cases: str, rounds: str) -> dict[str, Any]:
     samples = np.load(signal_file)
     seconds = list(samples.reshape(-1, RATE_HZ))
@@ -47,6 +62,10 @@ def main(signal_file: str, cases: str, rounds: str) -> dict[str, Any]:
         if runtime != "none":
             stages[label] = costs.stages(_clock_us, 4 * seconds, bundle.load(folder, runtime))
     work["one by one"] = _one_by_one(Stream(RATE_HZ)), lambda: [s.tolist() for s in seconds]
+    rng = np.random.default_rng(0)
+    work["still"] = _with_acceleration(samples, at_rest_g(len(samples), rng))
+    run = random_movement(np.arange(len(samples)) / RATE_HZ, 160, 3, rng)
+    work["moving"] = _with_acceleration(filled / filled.std() + run.artefact, run.acceleration_g)
     work["searching"] = updater(Stream(RATE_HZ)), lambda: noise
     # Each stream is at its own place in the recording, so that together they cover it.
     many = [

@@ -14,6 +14,7 @@ enum {
     DETECTION_LAG = 4,      /* of the slope and the pulse band behind the level */
     FOOT_SEARCH = 12,       /* the foot lies within this before the upstroke */
     SHAPE_LEAD = 10,        /* a beat's shape is taken from this long before its upstroke */
+    NEWEST_PEAK = 2,        /* a peak needs its neighbours to be timed */
     SLOWEST_INTERVAL = 165, /* just under 20 bpm; a longer one counts only as a pause */
     LONGEST_PAUSE = 550,    /* after that, the pulse has more likely shrunk than stopped */
     LONG_AGO = 10000        /* counters stop here, so that they never overflow */
@@ -26,6 +27,7 @@ enum {
 #define DIASTOLIC_MARGIN 1.6f        /* by which an early beat must pass the usual diastolic wave */
 #define WEAK_BEAT 0.6f               /* against its neighbour; an early one below this may be false */
 #define WEAK_MISSHAPEN_BEAT 2.5f     /* the same, for one that is also misshapen */
+#define STEEPEST_RECOVERY 0.75f       /* against the stronger of recent beats */
 #define FAINTEST_AFTER_PAUSE 0.05f   /* against recent beats, even if it has their shape */
 
 #define MISSHAPEN_BELOW 0.85f /* of correlation with the beat before */
@@ -82,7 +84,7 @@ static int find_upstroke(const ppg_beats *beats)
 static int find_peak(const ppg_beats *beats, int upstroke, float foot)
 {
     int best = upstroke;
-    for (int age = upstroke - 1; age >= 2; age--) {
+    for (int age = upstroke - 1; age >= NEWEST_PEAK; age--) {
         const float height = smooth_level(beats, age), top = smooth_level(beats, best);
         if (height > top) best = age;
         else if (top - height > 0.05f * (top - foot)) break;
@@ -187,6 +189,12 @@ static bool is_ripple_in_pause(const ppg_beats *beats, const ppg_beat *beat)
     return share < FAINTEST_AFTER_PAUSE || beat->correlation < MISSHAPEN_BELOW;
 }
 
+/* A high-passed pulse undershoots, and climbs back until the next beat lifts it further. */
+static bool is_recovery(const ppg_beats *beats)
+{
+    return beats->steepness < STEEPEST_RECOVERY * ppg_ranked(beats->steepnesses, PPG_RECENT_BEATS, 5);
+}
+
 /* Measures the pending upstroke, and stores it as a beat. False if it was none, or met a gap. */
 static bool confirm(ppg_beats *beats)
 {
@@ -199,6 +207,7 @@ static bool confirm(ppg_beats *beats)
     for (int age = upstroke + 1; age <= upstroke + FOOT_SEARCH; age++)
         foot = ppg_min(foot, smooth_level(beats, age));
     const int peak = find_peak(beats, upstroke, foot);
+    if (peak == NEWEST_PEAK && is_recovery(beats)) return false;
     for (int age = 0; age < upstroke; age++) area += ppg_ring_at(&beats->level, age) - foot;
 
     beat.confirmed = beats->level.count;

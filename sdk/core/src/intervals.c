@@ -6,7 +6,7 @@
 
 #define TRANSIT_S 0.4f /* from a heartbeat to its upstroke in this core */
 #define RATE_SPAN_S (PPG_RATE_WINDOW_S - TRANSIT_S)
-#define PAUSE_S 2.0f  /* the usual clinical limit */
+#define PAUSE_S 1.5f  /* leaving out an interval this long can move the rate by 10 bpm */
 #define OVERDUE 1.25f /* of the mean interval; finding an upstroke takes some of that */
 
 /* The rate is that of the intervals that lie within its span. A pause would then be left out for as

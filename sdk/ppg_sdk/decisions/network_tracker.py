@@ -31,6 +31,8 @@ class NetworkTracker(Tracker):
         self.usable = RecentSeconds()
         """No statistic reads the other seconds."""
         self._lost_beats = LostBeats(fitted)
+        self.in_af = False
+        """The rhythm's owner keeps this up to date."""
         self.heart_rate_bpm = 0.0
         """It has meaning while the status is `ok` or `rate_only`."""
 
@@ -52,6 +54,7 @@ class NetworkTracker(Tracker):
         follower = self._follower
         if follower is None or self._core.had_gap:
             return super()._analyse()
+        self._doubtful_bpm = 0.0
         if follower.start_second():
             self._last_stride_s = self._core.seconds
         finding = super()._analyse()
@@ -61,10 +64,10 @@ class NetworkTracker(Tracker):
             self._discard(0)
             self._beats.doubt([])
             self._beats.forget_doubtful()
-            finding = Finding(True, True, self._fitted.usable)
+            finding, self._doubtful_bpm = Finding(True, True, self._fitted.usable), 0.0
         if not finding.analysed or self._core.since_beat_s > thresholds.OVERDUE_S:
             return finding
-        if (rate_bpm := follower.fill_in(finding.pulse_seen)) is None:
+        if (rate_bpm := follower.fill_in(self._doubtful_bpm)) is None:
             return finding
         self.heart_rate_bpm = rate_bpm
         return finding._replace(has_tracked_rate=True)
@@ -103,6 +106,7 @@ class NetworkTracker(Tracker):
         if not qualities:  # the signal is flat
             return NOTHING
 
+        self._note_doubtful_rate()
         if self._replay_holds_a_pulse(qualities):
             self._lock(self._core.sign)
         else:
@@ -206,12 +210,18 @@ class NetworkTracker(Tracker):
             and thresholds.SLOWEST_BPM <= self._core.pulse_rate_bpm <= thresholds.FASTEST_BPM
         )
 
+    def _note_doubtful_rate(self) -> None:
+        if self._core_has_rate():
+            self._doubtful_bpm = self._core.pulse_rate_bpm
+
     def _conclude(self, pulse_seen: bool, quality: float) -> Finding:
+        self._note_doubtful_rate()
         if pulse_seen:
             self._hold_off.note_long(quality)
         if self._core_has_rate() and self._hold_off.state is not Motion.HELD_OFF:
-            lost_share = self._lost_beats.share(self._core.rate_intervals)
-            rate_bpm = self._core.pulse_rate_bpm * (1 + lost_share)
+            rate_bpm = self._core.pulse_rate_bpm
+            if self._lost_beats.any:
+                rate_bpm *= 1 + self._lost_beats.share(self._core.rate_intervals, self.in_af)
             self.heart_rate_bpm = min(rate_bpm, thresholds.FASTEST_BPM)
             return Finding(True, pulse_seen, quality, has_rate=True)
         # A reading with no rate never shows a better quality than the least that is usable.

@@ -56,6 +56,7 @@ class RateFollower:
         self._last_bpm, self._last_rate_s = 0.0, 0
         """The newest rate that was given, from the beats or from the tracker, and its time."""
         self._last_beats_s = 0
+        self._last_motion_s = -100
         self._steady_s = 0
 
     def forget(self) -> None:
@@ -78,6 +79,8 @@ class RateFollower:
         """Returns whether the motion is in the PPG, so that its beats may be strides."""
         motion_g = self._core.motion_g
         self._has_accelerometer, self._moving = motion_g >= 0, motion_g >= thresholds.MOVING_G
+        if self._moving:
+            self._last_motion_s = self._core.seconds
         return self._moving and self._step() >= thresholds.STRIDE_SHARE
 
     def believes(self, beats_bpm: float) -> bool:
@@ -104,29 +107,37 @@ class RateFollower:
         least = self._fitted.contradicts_in_motion if self._moving else self._fitted.contradicts
         return sum(self._probabilities[places.start : places.stop]) < least
 
-    def fill_in(self, pulse_seen: bool) -> float | None:
-        """The tracker's rate, if it can be given. `pulse_seen` is the quality head's opinion."""
+    def fill_in(self, doubtful_bpm: float) -> float | None:
         now_s = self._core.seconds
         can_carry_on = (
             self._last_bpm > 0
             and now_s - self._last_rate_s <= thresholds.CARRY_OVER_DOUBT_S
-            and now_s - self._last_beats_s <= thresholds.LONGEST_CARRY_S
+            and (
+                self._has_accelerometer or now_s - self._last_beats_s <= thresholds.LONGEST_CARRY_S
+            )
         )
-        if self._moving or (self._has_accelerometer and pulse_seen):
-            self.state, least = Following.ALONE, self._fitted.with_acceleration
-        elif can_carry_on:
-            self.state, least = Following.CARRYING_ON, self._fitted.without_acceleration
-        else:
+        alone = (
+            self._has_accelerometer and now_s - self._last_motion_s <= thresholds.FORGET_MOTION_S
+        )
+        if not (alone or can_carry_on or doubtful_bpm):
             self.state = Following.ASLEEP
             return None
-
         self._step()
+        least = (
+            self._fitted.with_acceleration
+            if self._has_accelerometer
+            else self._fitted.without_acceleration
+        )
         rate_bpm, confidence = likeliest_rate(self._probabilities)
         if confidence < least or not thresholds.SLOWEST_BPM <= rate_bpm <= thresholds.FASTEST_BPM:
             return None
         if (
-            self.state is Following.CARRYING_ON
-            and abs(rate_bpm - self._last_bpm) > thresholds.LARGEST_STEP_BPM
+            abs(rate_bpm - doubtful_bpm) <= thresholds.LARGEST_STEP_BPM
+            and confidence >= thresholds.CONFIRMS
+        ):
+            self._last_beats_s = now_s
+        elif not alone and not (
+            can_carry_on and abs(rate_bpm - self._last_bpm) <= thresholds.LARGEST_STEP_BPM
         ):
             return None
         self._last_bpm, self._last_rate_s = rate_bpm, now_s

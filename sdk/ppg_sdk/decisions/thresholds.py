@@ -71,6 +71,8 @@ SLEEP_AFTER_S: Final = 4
 """The tracker stops once the beats' rate has moved by less than that for this long."""
 TRACKER_MEMORY_S: Final = 3
 """After a longer break, its state describes another signal, and it starts afresh."""
+CONFIRMS: Final = 0.9
+FORGET_MOTION_S: Final = 5
 LARGEST_STEP_BPM: Final = 6
 """From the last rate, while it carries on. A larger step is a jump to a stride."""
 CARRY_OVER_DOUBT_S: Final = 10
@@ -94,9 +96,8 @@ OFF_TIME: Final = 0.25
 
 # Heartbeats that send no pulse
 
-LOST_BEAT_MEMORY_S: Final = 30
-FEW_LOST_BEATS: Final = 2
-"""In that time. A lone one looks much like a true pause, so it needs more evidence."""
+AF_LIKELY: Final = 0.3
+"""From this probability of AF, every lost beat that the network expects is counted."""
 CLEAN_BEFORE_LOST_BEAT_S: Final = 3
 """An interval that began in a fault is not in the rate, so nothing is added for it."""
 LARGEST_LOG_LOST_BEATS: Final = 2

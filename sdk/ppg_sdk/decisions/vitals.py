@@ -121,6 +121,7 @@ class NetworkVitals:
         if now_s < thresholds.FIRST_RHYTHM_S or usable_s < thresholds.FEWEST_USABLE_FOR_RHYTHM_S:
             return None, None
         probabilities = self._rhythm.probabilities(self._network.estimates[len(PRESSURES) :])
+        self.tracker.in_af = probabilities.get("af", 0) > thresholds.AF_LIKELY
         clean_share = usable_s / min(now_s, frontend.WINDOW_S)
         return probabilities, self._rhythm.label(
             probabilities,

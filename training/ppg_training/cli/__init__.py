@@ -8,6 +8,7 @@ for command in (
     training.student,
     training.teacher,
     training.distil,
+    training.tracker,
     evaluation.evaluate,
     evaluation.compare,
     papers.benchmark,

@@ -1,5 +1,6 @@
 """The commands that train the student and its teachers."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -9,12 +10,31 @@ import typer
 import ppg_command
 from ppg_sdk.errors import needs_extra
 from ppg_training.cli.options import ConfigOption, DataOption, RunOption, WorkersOption
-from ppg_training.engine.config import DISTIL, STUDENT, TEACHER, read
+from ppg_training.engine.config import DISTIL, STUDENT, TEACHER, TRACKER, read
 from ppg_training.errors import DataError
 from ppg_training.student.config import Config
+from ppg_training.tracker.config import Config as TrackerConfig
 
 
-def _train(data: Path, out: Path, settings: Config, workers: int, teachers: list[Path]) -> None:
+def _show(steps: Iterator[tuple[int, dict[str, float]]], total: int, out: Path) -> None:
+    with ppg_command.progress_bar() as progress:
+        task = progress.add_task("Training", total=total)
+        for done, losses in steps:
+            progress.update(task, completed=done)
+            if done % 500 == 0:
+                shown = ", ".join(f"{name} {loss:.3f}" for name, loss in losses.items())
+                ppg_command.note(f"Step {done}: {shown}")
+    ppg_command.note(f"The checkpoint is in {out}.")
+
+
+def _train(
+    data: Path,
+    out: Path,
+    settings: Config,
+    workers: int,
+    teachers: list[Path],
+    start_from: Path | None = None,
+) -> None:
     with needs_extra("train", "training"):
         from ppg_training.student.distillation import Ensemble
         from ppg_training.student.examples.batches import Corpus
@@ -25,14 +45,8 @@ def _train(data: Path, out: Path, settings: Config, workers: int, teachers: list
     ensemble = Ensemble(teachers) if teachers else None
     ppg_command.note("Reading the recordings.")
     corpus = Corpus.load(data, settings)
-    with ppg_command.progress_bar() as progress:
-        task = progress.add_task("Training", total=settings.steps)
-        for done, losses in train(corpus, settings, out, workers=workers, teachers=ensemble):
-            progress.update(task, completed=done)
-            if done % 500 == 0:
-                shown = ", ".join(f"{name} {loss:.3f}" for name, loss in losses.items())
-                ppg_command.note(f"Step {done}: {shown}")
-    ppg_command.note(f"The checkpoint is in {out}.")
+    steps = train(corpus, settings, out, workers=workers, teachers=ensemble, start_from=start_from)
+    _show(steps, settings.steps, out)
 
 
 def student(
@@ -63,6 +77,28 @@ def distil(
     out: RunOption = Path("runs/distilled"),
     config: ConfigOption = DISTIL,
     workers: WorkersOption = 1,
+    start_from: Annotated[
+        Path | None,
+        typer.Option(metavar="RUN", help="A trained student, to go on from its weights."),
+    ] = None,
 ) -> None:
     """Train a student on labels and on its teachers' outputs. Run it again to resume."""
-    _train(data, out, replace(read(Config, config), network="student"), workers, teachers)
+    _train(
+        data, out, replace(read(Config, config), network="student"), workers, teachers, start_from
+    )
+
+
+def tracker(
+    data: DataOption,
+    out: RunOption = Path("runs/tracker"),
+    config: ConfigOption = TRACKER,
+    workers: WorkersOption = 1,
+) -> None:
+    """Train the rate tracker. Run it again to resume."""
+    with needs_extra("train", "training"):
+        from ppg_training.tracker.batches import read_scenes
+        from ppg_training.tracker.training import train
+
+    settings = read(TrackerConfig, config)
+    ppg_command.note("Reading the recordings.")
+    _show(train(read_scenes(data, settings), settings, out, workers=workers), settings.steps, out)

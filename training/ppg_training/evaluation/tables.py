@@ -48,7 +48,7 @@ def _row(metric: Metric) -> tuple[str, ...]:
     return metric.name, metric.source, f"{metric.count:,}", _number(metric.value), answered, beside
 
 
-def _table(metrics: Iterable[Metric]) -> str:
+def of_metrics(metrics: Iterable[Metric]) -> str:
     return markdown_table(_HEADINGS, map(_row, metrics))
 
 
@@ -61,11 +61,13 @@ def by_topic(evaluation: StreamEvaluation) -> str:
         headlines.extend(metric for metric in metrics if metric.headline)
         if others := [metric for metric in metrics if not metric.headline]:
             sections[topic] = others
-    return "\n\n".join(f"## {title}\n\n{_table(metrics)}" for title, metrics in sections.items())
+    return "\n\n".join(
+        f"## {title}\n\n{of_metrics(metrics)}" for title, metrics in sections.items()
+    )
 
 
 def by_subgroup(evaluation: StreamEvaluation) -> str:
-    return _table(subgroups.metrics(evaluation))
+    return of_metrics(subgroups.metrics(evaluation))
 
 
 def by_sensor_fault(evaluation_with: Callable[[str], StreamEvaluation]) -> str:

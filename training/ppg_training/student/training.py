@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from ppg_training.engine import loop
+from ppg_training.errors import DataError
 from ppg_training.student import losses
 from ppg_training.student.config import Config
 from ppg_training.student.distillation import Ensemble, with_gaps_filled
@@ -47,7 +48,10 @@ def train(
     network = NETWORKS[config.network](len(config.classes))
     freeze_from = _FREEZE_NORMALISATION_FROM * config.steps
     if start_from:
-        network, freeze_from = load_student(start_from)[0], 0
+        network, earlier = load_student(start_from)
+        if earlier.classes != config.classes:
+            raise DataError(f"{start_from} has other rhythm classes than the teachers")
+        freeze_from = 0
     optimiser = torch.optim.AdamW(
         network.parameters(), weight_decay=config.weight_decay, foreach=True
     )

@@ -114,8 +114,8 @@ class Scenes:
         chance = rng.random()
         if chance < 0.08:
             pulse *= log_uniform(0.03, 0.4, rng)
-        elif chance < 0.17:  # there is none from the start, or it stops
-            pulseless = rng.uniform(-DURATION_S, DURATION_S) < TIMES_S
+        elif chance < 0.24:  # there is none from the start, or it stops
+            pulseless = rng.uniform(-2.5 * DURATION_S, DURATION_S) < TIMES_S
             pulse, rates_bpm = np.where(pulseless, 0, pulse), _without(rates_bpm, pulseless)
         if rng.random() < 0.35:  # hard breathing, which is as fast as a slow heart
             breathing = Breathing(DURATION_S, rng.uniform(12, 55), rng, log_uniform(0.02, 0.2, rng))

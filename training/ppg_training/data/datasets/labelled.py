@@ -65,7 +65,9 @@ def read_labels(folder: Path) -> Labels:
     columns = {name: _numbers(table, rows, name) for name in names if name in NUMBERS}
     labels = Labels(unknown_columns=[n for n in names if n not in (*_PLACES, *NUMBERS, "rhythm")])
     if not columns and "rhythm" not in names:
-        raise DataError(f"{table} has no reference: add a column such as {', '.join(NUMBERS)}")
+        raise DataError(
+            f"{table} has no reference that can be scored; those are {', '.join(NUMBERS)} and rhythm"
+        )
 
     splits: dict[str, str] = {}
     for place, end_s in enumerate(_numbers(table, rows, "end_s")):

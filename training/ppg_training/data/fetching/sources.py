@@ -79,7 +79,11 @@ OPEN: dict[str, Callable[[Lines], Iterator[Remote]]] = {
     "vitaldb_clips": _vitaldb_clips,
 }
 
+_AS_LABELLED = "and lay it out as a labelled folder (docs/recordings.md)"
 BY_HAND = {
+    "bami": f"For research only. Ask Lee et al. (IEEE Sensors J 2018) for BAMI, {_AS_LABELLED}",
+    "galaxy": f"Get GalaxyPPG from its authors at KAIST, {_AS_LABELLED}",
+    "wrist_exercise": f"Get https://physionet.org/content/wrist/, {_AS_LABELLED}",
     "capnobase": "For research only. Get the CapnoBase IEEE TBME benchmark's .mat files from "
     "https://open.library.ubc.ca/collections/researchdata/items/1.0395424",
     "marsh": "For research only. Get MARSH from Tampere University (Pirhonen and Vehkaoja, 2020), "

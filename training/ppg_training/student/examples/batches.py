@@ -100,6 +100,8 @@ class Batches(torch.utils.data.Dataset[list[Group]]):
             return CleanSegment(np.zeros_like(times_s), rate_hz)
         chosen = int(np.searchsorted(self._shares[source], rng.random()))
         recording = self._corpus.recordings[source][chosen]
+        if recording.heart_rate_trace is not None:
+            return recorded.on_a_wrist(recording, duration_s, rng)
         if recording.heartbeats is None:
             return recorded.clip(recording, duration_s, rng)
         teach_rhythm = source not in self._config.rhythm_left_out

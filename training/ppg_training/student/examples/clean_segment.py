@@ -1,11 +1,19 @@
 """A stretch of pulse before any sensor fault, and what is known about it."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ppg_signals.arrays import Floats
+from ppg_signals.arrays import Flags, Floats
 from ppg_training.data.references import Events
+
+
+class Traced(NamedTuple):
+    """For each second of a wrist's recording, which has no reference for single beats."""
+
+    heart_rates_bpm: Floats
+    is_still: Flags
 
 
 @dataclass(frozen=True)
@@ -14,10 +22,11 @@ class CleanSegment:
     """About one unit high."""
     rate_hz: float
     heartbeats: Events | None = None
-    """Without these, the pulse is taken to be usable throughout."""
+    """Without these or `traced`, the pulse is taken to be usable throughout."""
     rhythms: tuple[str, ...] = ()
     respiratory_rate_bpm: float | None = None
     pressure_mmhg: tuple[float, float] | None = None
+    traced: Traced | None = None
     is_retimed: bool = False
     """Its beats were laid at chosen times and heights, and some may be too weak to detect."""
 

@@ -5,10 +5,11 @@ import numpy as np
 from ppg_signals.arrays import Flags, Floats
 from ppg_training.data.references import Events, nearest_offset_s, pulse_lag_s
 from ppg_training.student.examples.analysis import Analysis
-from ppg_training.student.examples.clean_segment import CleanSegment
+from ppg_training.student.examples.clean_segment import CleanSegment, Traced
 from ppg_training.student.examples.sensor import SensorOutput
 
 _DETECTION_DELAY_S = 0.4  # from a peak to the second that confirms it
+_INTERVALS_CHECKED = 3
 _SETTLING_S = 2  # the trunk has seen too little to tell
 
 
@@ -51,13 +52,32 @@ def _check_beats(
     return labels, np.where(labels == 1, lost, np.nan)
 
 
+def _check_rate(analysis: Analysis, traced: Traced) -> Floats:
+    """For each second, whether the newest intervals fit the heart rate. In motion, a stride that
+    happens to fit it is not known to be right."""
+    labels = np.full(len(analysis.frames), np.nan)
+    for second, (rate_bpm, is_still) in enumerate(zip(*traced, strict=True)):
+        newest_s = analysis.found_s[analysis.reported_in_s <= second][-_INTERVALS_CHECKED - 1 :]
+        if len(newest_s) <= _INTERVALS_CHECKED:
+            continue
+        misfits = abs(np.log(np.diff(newest_s) * rate_bpm / 60 + 1e-9))
+        if misfits[-2:].max() > 0.35 or (not is_still and np.median(misfits) > 0.12):
+            labels[second] = 0
+        elif is_still and misfits.max() < 0.18:
+            labels[second] = 1
+    return labels
+
+
 def label_seconds(sensed: SensorOutput, segment: CleanSegment, analysis: Analysis) -> Floats:
     """One row a second of `pulse`, `usable` and `lost_beats`, with NaN for what is not known."""
     duration_s, rate_hz = len(analysis.frames), segment.rate_hz
     disturbed = _seconds(np.flatnonzero(sensed.disturbed) / rate_hz, duration_s)
-    if segment.heartbeats is None:
+    lost = np.full(duration_s, np.nan)
+    if segment.traced is not None:
+        usable = _check_rate(analysis, segment.traced)
+        lost[usable == 1] = 0
+    elif segment.heartbeats is None:
         usable = np.where(disturbed | sensed.is_reshaped, np.nan, 1.0)
-        lost = np.full(duration_s, np.nan)
     else:
         has_weak_beats = segment.is_retimed and not sensed.disturbed.any()
         usable, lost = _check_beats(analysis, segment.heartbeats, has_weak_beats)

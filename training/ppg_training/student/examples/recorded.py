@@ -10,10 +10,12 @@ from ppg_signals.simulator.chance import log_uniform
 from ppg_training.data.datasets import Recording
 from ppg_training.data.references import Events, pulse_lag_s
 from ppg_training.student.examples.analysis import Analysis
-from ppg_training.student.examples.clean_segment import CleanSegment, sample_times_s
+from ppg_training.student.examples.clean_segment import CleanSegment, Traced, sample_times_s
 
 _FASTEST_SINUS_BPM = 185
 _TRIES = 12
+_STILL_BELOW_G = 0.05
+_TRACE_LAG_S = 4  # a reference is the mean of the 8 s before it
 
 
 def sampled(recording: Recording, times_s: Floats) -> Floats:
@@ -46,6 +48,25 @@ def clip(recording: Recording, duration_s: int, rng: np.random.Generator) -> Cle
     start_s = rng.random() * (recording.duration_s - speed * duration_s)
     pulse = _reshaped(sampled(recording, start_s + speed * times_s), rate_hz, rng)
     return CleanSegment(pulse, rate_hz, rhythms=recording.rhythms)
+
+
+def on_a_wrist(recording: Recording, duration_s: int, rng: np.random.Generator) -> CleanSegment:
+    """A stretch with a heart rate trace and acceleration. Motion is rare, so draws look for it."""
+    assert recording.heart_rate_trace is not None
+    assert recording.acceleration_g is not None
+    times_s, rate_hz = sample_times_s(duration_s, rng)
+    speed, seconds = log_uniform(0.8, 1.25, rng), np.arange(duration_s)
+    for _ in range(rng.choice([1, 4])):
+        start_s = rng.uniform(0, recording.duration_s - speed * (duration_s + 2))
+        firsts = ((start_s + speed * seconds) * recording.rate_hz).astype(int)
+        rows = recording.acceleration_g[firsts[:, None] + np.arange(int(recording.rate_hz))]
+        is_still = np.linalg.norm(rows.std(axis=1), axis=1) < _STILL_BELOW_G
+        if is_still.mean() < 0.5:
+            break
+    rates_bpm = np.interp(start_s + speed * seconds + _TRACE_LAG_S, *recording.heart_rate_trace)
+    pulse = sampled(recording, start_s + speed * times_s)
+    pulse /= 12 * np.nanmedian(abs(np.diff(pulse))) * rate_hz / 50 + 1e-9  # a drift is no height
+    return CleanSegment(pulse, rate_hz, traced=Traced(speed * rates_bpm, is_still))
 
 
 def _start_s(recording: Recording, duration_s: int, rng: np.random.Generator) -> float:

@@ -7,6 +7,7 @@ from scipy import signal
 
 from ppg_signals.arrays import Flags, Floats
 from ppg_signals.simulator.chance import log_uniform
+from ppg_signals.simulator.motion import random_movement
 from ppg_signals.simulator.no_pulse import BEAT_LIKE, SOURCES, coloured_noise
 
 
@@ -41,7 +42,10 @@ def _strides(times_s: Floats, rate_hz: float, rng: np.random.Generator) -> Float
 
 
 def _motion(times_s: Floats, rate_hz: float, rng: np.random.Generator) -> tuple[Floats, Flags]:
-    if rng.random() < 0.35:
+    if rng.random() < 0.15:
+        movement = random_movement(times_s, rng.uniform(70, 190), 2, rng)
+        return movement.artefact / 3, np.ones(len(times_s), bool)
+    if rng.random() < 0.3:
         return _strides(times_s, rate_hz, rng), np.ones(len(times_s), bool)
     noise = _band_noise(len(times_s), rate_hz, rng)
     envelope = np.zeros(len(times_s))
