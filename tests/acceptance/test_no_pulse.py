@@ -39,7 +39,7 @@ def test_readings_recover_after_any_garbage(garbage, gain):
     assert readings[-1].heart_rate_bpm == pytest.approx(72, abs=3)
     for reading in readings:
         assert 0 <= reading.quality <= 1
-        assert reading.status == "ok" or is_empty(reading)
+        assert reading.status in ("ok", "rate_only") or is_empty(reading)
 
 
 @pytest.mark.parametrize("hum_bpm", [45, 130, 170, 200])

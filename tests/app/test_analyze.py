@@ -13,6 +13,7 @@ from ppg_app.terminal.lines import writer
 from ppg_sdk import Reading, Status, Stream, analyze
 from ppg_signals.files import open_recording
 from ppg_signals.simulator import simulate
+from signals import running
 
 PULSE = simulate("sinus", 60, 100)
 VITALS = ["Heart rate", "Respiratory rate", "SDNN", "RMSSD", "pNN50", "Rhythm", "Blood pressure"]
@@ -167,3 +168,19 @@ def test_cuff_readings_calibrate_from_their_times_on(command, file):
 )
 def test_a_bad_cuff_reading_is_refused_with_the_cause(command, file, cuff, cause):
     assert cause in command("ppg", "analyze", file, "--cuff", cuff, status=2).stderr
+
+
+def test_acceleration_is_found_used_and_named_and_rate_only_is_shown(command, tmp_path):
+    file, plot = tmp_path / "run.csv", tmp_path / "run.svg"
+    ppg, acceleration_g = running(125, 165)
+    np.savetxt(file, np.c_[ppg, 1000 * acceleration_g], delimiter=",", header="ppg,accX,accY,accZ")
+    done = command("ppg", "analyze", file, "--rate", 50, "--format", "csv", "--plot", plot)
+    assert "Acceleration from 'accX', 'accY', 'accZ' in mg" in done.stderr
+    last = list(csv.DictReader(done.stdout.splitlines()))[-1]
+    assert (last["status"], last["rmssd_ms"]) == ("rate_only", "")
+    assert float(last["heart_rate_bpm"]) == pytest.approx(125, abs=5)
+    assert "rate_only" in plot.read_text()
+    assert "rate_only" in command("ppg", "analyze", file, "--rate", 50).stdout
+    off = command("ppg", "analyze", file, "--rate", 50, "--acceleration", "none")
+    assert "rate_only" not in off.stdout
+    assert "Acceleration" not in off.stderr

@@ -51,7 +51,8 @@ def test_an_exported_stream_equals_the_trained_window(
         ).SerializeToString()
     names = [node.name for node in onnx.load_from_string(network).graph.node]
     assert len(set(names) - {""}) == len(names)  # or onnxruntime 1.20 refuses it
-    bundling.write(tmp_path, network, bundling.unfitted(network, RHYTHMS))
+    networks = bundling.Networks(network, bundling.shipped_tracker())
+    bundling.write(tmp_path, networks, bundling.unfitted(networks, RHYTHMS))
     with torch.no_grad():
         whole = student(
             *(torch.tensor(each)[None] for each in Analysis(SAMPLES, 100, 36).inputs(USABLE))

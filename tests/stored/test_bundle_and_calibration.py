@@ -35,3 +35,9 @@ def test_a_format_1_calibration_is_taken_up_whole(monkeypatch):
     pressure = stream.push(SAMPLES)[-1].blood_pressure
     assert pressure.calibrated
     assert (pressure.systolic_mmhg, pressure.diastolic_mmhg) == pytest.approx((150, 90), abs=3)
+
+
+def test_a_format_1_bundle_takes_acceleration_and_runs_with_no_tracker():
+    rows = np.random.default_rng(0).normal(0, 0.5, (len(SAMPLES), 3))
+    readings = Stream(25, model=BUNDLE).push(SAMPLES, acceleration_g=rows)
+    assert readings == Stream(25, model=BUNDLE).push(SAMPLES)

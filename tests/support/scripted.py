@@ -12,7 +12,14 @@ from unittest.mock import patch
 import numpy as np
 
 from ppg_sdk import Stream, frontend
-from ppg_sdk.manifest import FRONT_END, Manifest, PressureFit, RhythmClass, Thresholds
+from ppg_sdk.manifest import (
+    FRONT_END,
+    Manifest,
+    PressureFit,
+    RhythmClass,
+    Thresholds,
+    TrackerThresholds,
+)
 from signals import steady
 
 RATE_HZ = 50
@@ -43,6 +50,13 @@ MANIFEST = Manifest(
     thresholds=Thresholds(usable=0.5, lock=0.7, lost_beats=0.3, lone_lost_beat=0.9, breathing=0.3),
     systolic=_PRESSURE,
     diastolic=replace(_PRESSURE, typical_mmhg=70),
+)
+WITH_TRACKER = replace(
+    MANIFEST,
+    format_version=2,
+    tracker=TrackerThresholds(
+        with_acceleration=0.6, without_acceleration=0.7, contradicts=0.05, contradicts_in_motion=0.2
+    ),
 )
 
 OUTPUTS = {
@@ -82,8 +96,12 @@ class _Script:
             return script(self._time_s, self._time_s < self._core.seconds)
         return script
 
+    def now(self, name):
+        script = self._scripts.get(name)
+        return script(self._core.seconds, False) if callable(script) else script
+
     def __getattr__(self, name):
-        value = self._value(name)
+        value = self.now(name) if name == "motion_g" else self._value(name)
         return getattr(self._core, name) if value is None else value
 
     def acquire(self, sign):
@@ -116,8 +134,30 @@ class _Script:
         return None
 
 
+class _TrackerScript:
+    def __init__(self, script):
+        self._script, self.steps_s, self.starts = script, [], {}
+
+    def restart(self):
+        self.starts[self._script.seconds] = 0
+
+    def step(self, known_bpm):
+        now_s = self._script.seconds
+        self.steps_s.append(now_s)
+        if known_bpm:
+            self.starts[now_s] = round(known_bpm)
+        probabilities = [0.0] * (frontend.RATE_BINS + 1)
+        for rate_bpm, probability in self._script.now("rates").items():
+            probabilities[(rate_bpm - frontend.MIN_RATE_BPM) // frontend.RATE_BIN_BPM] = probability
+        probabilities[-1] = 1 - sum(probabilities)
+        return probabilities, self._script.now("explained") or 0
+
+
 class Scripted:
     """Each keyword is one of OUTPUTS, or a field of the core that is to be overruled.
+
+    With `rates`, a probability by rate, the bundle has a rate tracker. `explained` is then the
+    share of the signal that the acceleration explains, and `motion_g` gives an accelerometer.
 
     Its value is a constant, or a function of the analysed second's time and of whether that second
     is an old one in a replay. None leaves it as usual. `samples` are at RATE_HZ.
@@ -125,11 +165,16 @@ class Scripted:
 
     def __init__(self, samples, **scripts):
         self.network = script = _Script(scripts)
-        model = SimpleNamespace(manifest=MANIFEST, network=None, id="scripted")
+        self.tracker = _TrackerScript(script) if "rates" in scripts else None
+        manifest = WITH_TRACKER if self.tracker else MANIFEST
+        model = SimpleNamespace(
+            manifest=manifest, network=None, rate_network=self.tracker, id="scripted"
+        )
         with (
             patch("ppg_sdk.bundle.load", return_value=model),
             patch("ppg_sdk.frontend.Core", return_value=script),
             patch("ppg_sdk.stream.Network", return_value=script),
+            patch("ppg_sdk.stream.RateNetwork", return_value=self.tracker),
         ):
             self.stream = Stream(RATE_HZ)
         self.at, self.locked_s = {}, []

@@ -5,19 +5,22 @@ import pytest
 from ppg_export.formats import dequantise, tflite
 from ppg_sdk import bundle, frontend, runtimes
 from ppg_sdk.network import FULL_WINDOW, OUTPUTS, Network, Shared
+from ppg_sdk.rate_network import RateNetwork, SharedRateNetwork
 from ppg_signals.simulator import simulate
 
-ONNX, TFLITE = (bundle.read(None, runtime)[1] for runtime in ("onnx", "tflite"))
+(ONNX, ONNX_TRACKER), (TFLITE, TFLITE_TRACKER) = (
+    bundle.read(None, runtime).networks for runtime in ("onnx", "tflite")
+)
 
 
 class Micro:
     """TFLite Micro as a runtime. It reuses its inputs' memory, so they are set for each run."""
 
-    def __init__(self, arena_bytes):
+    def __init__(self, arena_bytes, network=TFLITE, first_output=OUTPUTS[0]):
         runtime = pytest.importorskip("tflite_micro.python.tflite_micro.runtime")
-        self._interpreter = runtime.Interpreter.from_bytes(TFLITE, arena_size=arena_bytes)
-        self.ports = {n: port.copy() for n, port in runtimes.load("tflite", TFLITE).ports.items()}
-        self._first_output = list(self.ports).index(OUTPUTS[0])
+        self._interpreter = runtime.Interpreter.from_bytes(network, arena_size=arena_bytes)
+        self.ports = {n: port.copy() for n, port in runtimes.load("tflite", network).ports.items()}
+        self._first_output = list(self.ports).index(first_output)
 
     def run(self):
         ports = list(self.ports.values())
@@ -53,6 +56,15 @@ def test_it_runs_in_tflite_micro_in_an_arena_of_32_kb():
     assert_like_onnx(Micro(32_000))
 
 
+def test_so_does_the_rate_tracker():
+    assert tflite.from_onnx(ONNX_TRACKER) == TFLITE_TRACKER
+    core, samples = frontend.Core(100), simulate("sinus", 20, 100)
+    both = runtimes.load("onnx", ONNX_TRACKER), Micro(32_000, TFLITE_TRACKER, "rates")
+    networks = [RateNetwork(SharedRateNetwork(runtime), core) for runtime in both]
+    for _ in frontend.analyse_recording(core, samples, 20):
+        np.testing.assert_allclose(*(each.step(0)[0] for each in networks), atol=0.03)
+
+
 def test_the_float_networks_that_are_timed_are_the_same_network():
     network = dequantise.to_float(ONNX)
     assert b"QuantizeLinear" not in network
@@ -86,6 +98,7 @@ PRINTER = """
 int main(int argc, char **argv) {
     FILE *file = fopen(argv[argc - 1], "wb");
     fwrite(ppg_network, 1, sizeof ppg_network, file);
+    fwrite(ppg_rate_tracker, 1, PPG_RATE_TRACKER_BYTES, file);
     return fclose(file) || (uintptr_t)ppg_network % 16;
 }
 """
@@ -97,4 +110,4 @@ def test_the_c_array_compiles_to_the_file(command, tmp_path):
     flags = ["-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
     command("/usr/bin/env", "cc", *flags, "main.c", "ppg_network.c", cwd=tmp_path)
     command(tmp_path / "a.out", tmp_path / "copy")
-    assert (tmp_path / "copy").read_bytes() == TFLITE
+    assert (tmp_path / "copy").read_bytes() == TFLITE + TFLITE_TRACKER

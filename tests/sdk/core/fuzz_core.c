@@ -52,6 +52,23 @@ static void analyse(ppg_core *core, uint32_t usable)
     CHECK(isfinite(summary.correlation + summary.overtone_share + summary.breath_depth));
 }
 
+/* Gives the newest samples an acceleration of any size, and checks the rate tracker's input. */
+static void shake(const ppg_core *core, ppg_motion *motion, input *from, double gain)
+{
+    static double xyz[3 * 8192];
+    float spectra[PPG_RATE_BINS * PPG_RATE_CHANNELS];
+    const size_t count = take(from, 2) % 8192;
+    const double size = take(from, 1) % 4 ? take(from, 1) / 100.0 : gain, pace = take(from, 1) / 99.0;
+    const uint32_t hole_every = take(from, 1) + 1;
+    for (size_t i = 0; i < 3 * count; i++)
+        xyz[i] = i % hole_every == 200 ? (double)NAN : size * sin(pace * (double)i);
+    ppg_motion_push(motion, core, xyz, count);
+    CHECK(ppg_motion_g(motion, core) < 6);
+    const float explained = ppg_rate_spectra(core, motion, (float)take(from, 1), spectra);
+    CHECK(explained >= 0 && explained <= 1);
+    check_bounded(spectra, sizeof spectra, 4);
+}
+
 /* A sawtooth, so that a few bytes reach the code that only beats do. */
 static void push_wave(ppg_core *core, ppg_lock *lock, input *from, double rate_hz, double gain)
 {
@@ -75,12 +92,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const double rate_hz = PPG_MIN_RATE_HZ * pow(50, take(&from, 2) / 65535.0);
     void *memory = malloc(ppg_size()); /* exactly, so that ASan sees any overrun */
     ppg_core *core = ppg_init(memory, ppg_size(), rate_hz);
+    void *motion_memory = malloc(PPG_MOTION_BYTES);
+    ppg_motion *motion = ppg_motion_init(motion_memory, PPG_MOTION_BYTES);
     double gain = 1, samples[255];
     float waveform[600];
     ppg_lock lock = {0};
-    CHECK(core);
+    CHECK(core && motion);
     while (from.at < from.end) {
-        const uint32_t call = take(&from, 1) % 12;
+        const uint32_t call = take(&from, 1) % 14;
         if (call == 0) ppg_acquire(core, (ppg_polarity)((int)take(&from, 1) % 3 - 1));
         else if (call == 1) analyse(core, take(&from, 4));
         else if (call == 2) gain = pow(-2, (double)take(&from, 1) - 135);
@@ -91,8 +110,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             for (size_t i = 0; i < count; i++) memcpy(&samples[i], &bits, sizeof bits);
             for (size_t done = 0; done < count;) done += ppg_push(core, samples + done, count - done);
         } else if (call == 5) follow(core, &lock);
+        else if (call <= 7) shake(core, motion, &from, gain);
         else push_wave(core, call % 2 ? &lock : NULL, &from, rate_hz, gain);
     }
+    free(motion_memory);
     free(memory);
     return 0;
 }

@@ -31,12 +31,13 @@ def test_a_bundles_own_labels_are_used(folder):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda m: m.update(format_version=2), "format version is 2"),
+        (lambda m: m.update(format_version=3), "format version is 3"),
         (lambda m: m["front_end"].update(version=0), "front end"),
         (lambda m: m.pop("thresholds"), "thresholds is missing"),
         (lambda m: m["classes"][1].update(start="high"), r"classes\[1\].start"),
         (lambda m: m["systolic"].update(gain_mmhg=float("nan")), "gain_mmhg"),
         (lambda m: m.update(activation="relu"), "activation"),
+        (lambda m: m["tracker"].pop("contradicts"), "tracker.contradicts is missing"),
         (lambda m: m["classes"].pop(), "estimates has shape"),
     ],
 )
@@ -48,7 +49,13 @@ def test_a_manifest_that_does_not_fit_is_refused_by_name(folder, change, cause):
 
 @pytest.mark.parametrize(
     ("name", "runtime"),
-    [("manifest.json", "auto"), ("student.onnx", "onnx"), ("student.tflite", "tflite")],
+    [
+        ("manifest.json", "auto"),
+        ("student.onnx", "onnx"),
+        ("student.tflite", "tflite"),
+        ("tracker.onnx", "onnx"),
+        ("tracker.tflite", "tflite"),
+    ],
 )
 def test_a_damaged_or_missing_file_is_named_even_after_a_good_load(folder, name, runtime):
     Stream(100, model=folder, runtime=runtime)

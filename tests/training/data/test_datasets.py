@@ -28,6 +28,7 @@ def test_no_patient_is_in_two_splits_and_research_sets_are_only_tested_on():
         splits[row["dataset"], row["subject"]].add(row["split"])
     assert all(len(found) == 1 for found in splits.values())
     assert all(found == {"test"} for (name, _), found in splits.items() if name in RESEARCH_ONLY)
+    assert all("train" not in found for (name, _), found in splits.items() if name == "bami")
 
 
 def test_a_missing_record_is_named(tmp_path):
@@ -38,6 +39,9 @@ def test_a_missing_record_is_named(tmp_path):
 @pytest.mark.parametrize(
     ("dataset", "rate_hz", "reference"),
     [
+        ("bami", 50, "acceleration_g"),
+        ("galaxy", 25, "heart_rate_trace"),
+        ("wrist_exercise", 64, "acceleration_g"),
         ("bidmc", 125, "breaths"),
         ("capnobase", 300, "pulse_peaks_s"),
         ("cinc2015", 125, "heartbeats"),

@@ -88,9 +88,10 @@ def test_an_ext_ppg_teacher_gives_a_bundle_of_13_classes(teachers, tiny_training
     list(training.train(corpus, config, tmp_path, teachers=Ensemble([teachers / "ARRH"])))
     student, config = load_student(tmp_path)
     network = bundling.int8_network(student, Batches(corpus, config))
-    manifest = bundling.unfitted(network, config.classes)
+    networks = bundling.Networks(network, bundling.shipped_tracker())
+    manifest = bundling.unfitted(networks, config.classes)
     classes = [replace(each, start=0.5, hold=0.4) for each in manifest.classes]
-    bundling.write(tmp_path, network, replace(manifest, classes=classes))
+    bundling.write(tmp_path, networks, replace(manifest, classes=classes))
 
     reading = Stream(100, model=tmp_path).push(simulate("sinus", 30, 100))[-1]
     assert tuple(json.loads(json.dumps(reading.to_dict()))["rhythm_probabilities"]) == THIRTEEN
@@ -103,7 +104,8 @@ def short_data(data, tmp_path, monkeypatch):
     folder = tmp_path / "data"
     for name in "beat_annotations", "vitaldb":
         (folder / name).mkdir(parents=True)
-    for name in "beat_annotations/mitdb", "bidmc", "cinc2015", "liu2022", "mimic_perform_af":
+    whole = "bidmc", "cinc2015", "galaxy", "liu2022", "mimic_perform_af", "wrist_exercise"
+    for name in "beat_annotations/mitdb", *whole:
         (folder / name).symlink_to(data / name)
     for name in (row["record"] for row in datasets.assignments() if row["dataset"] == "vitaldb"):
         *signals, rate_hz = vitaldb.channels(data / "vitaldb" / name)

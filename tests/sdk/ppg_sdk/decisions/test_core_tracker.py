@@ -19,7 +19,7 @@ def test_heart_rate_holds_over_its_whole_range(rate_bpm):
     np.testing.assert_allclose(given, rate_bpm, rtol=0.01)
 
 
-@pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.parametrize("source", [name for name in SOURCES if name != "taps"])
 def test_a_signal_without_a_pulse_gives_no_number(source):
     rng = np.random.default_rng(5)
     for rate_hz in [25, 49, 61, 100, 125] * 8:

@@ -45,3 +45,14 @@ def test_af_starts_only_once_most_of_the_window_is_usable():
     absent = during(range(21), 0.1)
     run = Scripted(pulse(60), rhythm={"af": 1}, quality=absent, pulse=absent)
     assert run.first_with("rhythm") == 41
+
+
+@pytest.mark.parametrize("rails", [(None, 0.6), (0.35, None), (0.35, 0.6)])
+def test_a_clipped_pulse_gives_a_rate_and_no_pressure(rails):
+    run = Scripted(pulse(30).clip(*rails))
+    assert run.last.heart_rate_bpm == pytest.approx(60, abs=1)
+    assert run.first_with("blood_pressure") is None
+
+
+def test_a_coarse_converter_is_no_rail():
+    assert Scripted(np.round(100 * pulse(30))).last.blood_pressure

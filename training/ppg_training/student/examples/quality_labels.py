@@ -60,7 +60,7 @@ def _check_rate(analysis: Analysis, traced: Traced) -> Floats:
         newest_s = analysis.found_s[analysis.reported_in_s <= second][-_INTERVALS_CHECKED - 1 :]
         if len(newest_s) <= _INTERVALS_CHECKED:
             continue
-        misfits = abs(np.log(np.diff(newest_s) * rate_bpm / 60 + 1e-9))
+        misfits = abs(np.log(np.maximum(np.diff(newest_s), 0.01) * rate_bpm / 60))
         if misfits[-2:].max() > 0.35 or (not is_still and np.median(misfits) > 0.12):
             labels[second] = 0
         elif is_still and misfits.max() < 0.18:
