@@ -70,7 +70,7 @@ typedef struct {
     int rate_intervals;  /* how many of the newest confirmed beats end an interval of the rate */
     float longest_s;     /* the longest interval of the last 30 s */
     float clipped_share; /* of the last few seconds, in which the input sat at one of its rails */
-    bool in_pause;       /* the newest beats were alike, and none has followed, for up to 11 s */
+    bool in_pause;       /* the newest beats were alike, and none has followed, for up to 12 s */
 } ppg_summary;
 
 /* What ppg_follow knows of the pulse. Zero it to start, or to forget the pulse. */

@@ -15,8 +15,9 @@ enum {
     FOOT_SEARCH = 12,       /* the foot lies within this before the upstroke */
     SHAPE_LEAD = 10,        /* a beat's shape is taken from this long before its upstroke */
     NEWEST_PEAK = 2,        /* a peak needs its neighbours to be timed */
+    OVERDUE_FROM = 75,      /* no beat is overdue sooner */
     SLOWEST_INTERVAL = 165, /* just under 20 bpm; a longer one counts only as a pause */
-    LONGEST_PAUSE = 550,    /* after that, the pulse has more likely shrunk than stopped */
+    LONGEST_PAUSE = 600,    /* a little more than a lock waits */
     LONG_AGO = 10000        /* counters stop here, so that they never overflow */
 };
 
@@ -109,12 +110,29 @@ static float compare_shape(ppg_beats *beats, float upstroke_age)
     return correlation;
 }
 
+static float newest_steepness(const ppg_beats *beats)
+{
+    return beats->steepnesses[(beats->count - 1) % PPG_RECENT_BEATS];
+}
+
+static float typical_steepness(const ppg_beats *beats)
+{
+    return ppg_median(beats->steepnesses, PPG_RECENT_BEATS);
+}
+
+static int since_beat(const ppg_beats *beats)
+{
+    const uint32_t age = beats->level.count - ppg_beats_at(beats, 0)->confirmed;
+    return age < LONG_AGO ? (int)age : LONG_AGO;
+}
+
 bool ppg_beats_in_pause(const ppg_beats *beats)
 {
-    const ppg_beat *newest = ppg_beats_at(beats, 0);
-    const uint32_t age = beats->level.count - newest->confirmed;
-    if (beats->count < 3 || age > LONGEST_PAUSE || (int)age >= beats->since_gap) return false;
-    return ppg_max(newest->correlation, ppg_beats_at(beats, 1)->correlation) >= MISSHAPEN_BELOW;
+    const ppg_beat *newest = ppg_beats_at(beats, 0), *previous = ppg_beats_at(beats, 1);
+    const int age = since_beat(beats);
+    if (beats->count < 3 || age > LONGEST_PAUSE || age >= beats->since_gap) return false;
+    return ppg_max(newest->correlation, previous->correlation) >= MISSHAPEN_BELOW &&
+           newest_steepness(beats) >= WEAKEST_BEAT * typical_steepness(beats);
 }
 
 static float interval_s(const ppg_beats *beats, const ppg_beat *beat)
@@ -124,6 +142,8 @@ static float interval_s(const ppg_beats *beats, const ppg_beat *beat)
     const float age = (float)(beat->confirmed - previous->confirmed) + previous->upstroke_age;
     const float samples = age - beat->upstroke_age;
     if (age >= (float)beats->since_gap) return 0;
+    /* If a faint beat ends the wait, the pulse had shrunk, and others like it were missed. */
+    if (samples > OVERDUE_FROM && beats->steepness < WEAKEST_BEAT * typical_steepness(beats)) return 0;
     return samples <= SLOWEST_INTERVAL || ppg_beats_in_pause(beats) ? samples / PPG_RATE_HZ : 0;
 }
 
@@ -136,11 +156,6 @@ static float usual_interval_s(const ppg_beats *beats, uint32_t age)
         if (ppg_beats_at(beats, i)->interval_s > 0)
             intervals_s[count++] = ppg_beats_at(beats, i)->interval_s;
     return count >= 2 ? ppg_ranked(intervals_s, count, (count - 1) / 2) : 0;
-}
-
-static float newest_steepness(const ppg_beats *beats)
-{
-    return beats->steepnesses[(beats->count - 1) % PPG_RECENT_BEATS];
 }
 
 static bool is_weak(const ppg_beat *beat, float steepness, float neighbour)
@@ -184,7 +199,7 @@ static void update_contour(ppg_beats *beats, const ppg_beat *next)
  * for that reason must look like the beats before, or noise would fill a true pause with beats. */
 static bool is_ripple_in_pause(const ppg_beats *beats, const ppg_beat *beat)
 {
-    const float share = beats->steepness / (ppg_median(beats->steepnesses, PPG_RECENT_BEATS) + PPG_TINY);
+    const float share = beats->steepness / (typical_steepness(beats) + PPG_TINY);
     if (share >= WEAKEST_BEAT || !ppg_beats_in_pause(beats)) return false;
     return share < FAINTEST_AFTER_PAUSE || beat->correlation < MISSHAPEN_BELOW;
 }
@@ -193,6 +208,14 @@ static bool is_ripple_in_pause(const ppg_beats *beats, const ppg_beat *beat)
 static bool is_recovery(const ppg_beats *beats)
 {
     return beats->steepness < STEEPEST_RECOVERY * ppg_ranked(beats->steepnesses, PPG_RECENT_BEATS, 5);
+}
+
+/* The pending upstroke was no beat, so what follows it is no diastolic wave. Always false. */
+static bool pass_over(ppg_beats *beats)
+{
+    beats->surely_systolic = false;
+    beats->since_upstroke = since_beat(beats) + CONFIRM_AFTER;
+    return false;
 }
 
 /* Measures the pending upstroke, and stores it as a beat. False if it was none, or met a gap. */
@@ -207,7 +230,7 @@ static bool confirm(ppg_beats *beats)
     for (int age = upstroke + 1; age <= upstroke + FOOT_SEARCH; age++)
         foot = ppg_min(foot, smooth_level(beats, age));
     const int peak = find_peak(beats, upstroke, foot);
-    if (peak == NEWEST_PEAK && is_recovery(beats)) return false;
+    if (peak == NEWEST_PEAK && is_recovery(beats)) return pass_over(beats);
     for (int age = 0; age < upstroke; age++) area += ppg_ring_at(&beats->level, age) - foot;
 
     beat.confirmed = beats->level.count;
@@ -219,7 +242,7 @@ static bool confirm(ppg_beats *beats)
     beat.baseline = beats->slow_sum / (float)beats->slow_count;
     beat.width = ppg_clamp(area / (float)upstroke / (beat.amplitude + PPG_TINY), 1);
     beat.correlation = compare_shape(beats, beat.upstroke_age);
-    if (is_ripple_in_pause(beats, &beat)) return false;
+    if (is_ripple_in_pause(beats, &beat)) return pass_over(beats);
     update_contour(beats, &beat);
 
     const bool early = beat.interval_s > 0 && beat.interval_s < 0.9f * usual_interval_s(beats, 0);
@@ -248,7 +271,7 @@ float ppg_beats_pending_s(const ppg_beats *beats)
  * beat only some. So just after a beat, the threshold follows the wave that most recent beats had. */
 static float threshold(const ppg_beats *beats)
 {
-    const float typical = ppg_median(beats->steepnesses, PPG_RECENT_BEATS);
+    const float typical = typical_steepness(beats);
     if (beats->since_upstroke <= DIASTOLIC_SPAN) {
         const float usual = ppg_ranked(beats->diastolic_ratios, PPG_RECENT_BEATS, 3);
         const float share =
@@ -257,7 +280,8 @@ static float threshold(const ppg_beats *beats)
     }
     /* When a beat is overdue the pulse may have shrunk, so the threshold halves every 0.5 s. */
     const float last_s = beats->count ? ppg_beats_at(beats, 0)->interval_s : 0;
-    const float due_within_s = last_s > 0 ? ppg_max(1.5f, 1.5f * last_s) : 3;
+    const bool known = last_s > 0 && last_s * PPG_RATE_HZ <= SLOWEST_INTERVAL;
+    const float due_within_s = known ? ppg_max((float)OVERDUE_FROM / PPG_RATE_HZ, 1.5f * last_s) : 3;
     const float overdue_s = (float)beats->since_upstroke / PPG_RATE_HZ - due_within_s;
     if (overdue_s <= 0) return WEAKEST_BEAT * typical;
     return WEAKEST_BEAT * typical * exp2f(-2 * overdue_s);
@@ -267,7 +291,7 @@ static float threshold(const ppg_beats *beats)
  * although the signal itself does not rise. */
 static bool is_rebound(const ppg_beats *beats, float steepness)
 {
-    const float typical = ppg_median(beats->steepnesses, PPG_RECENT_BEATS);
+    const float typical = typical_steepness(beats);
     return beats->since_upstroke > DIASTOLIC_SPAN && steepness < 0.5f * typical &&
            level_slope(beats, DETECTION_LAG) < 0.45f * steepness;
 }

@@ -10,6 +10,7 @@
 #include "statistics.h"
 
 #define OVERDUE_S 3.4f          /* just over one beat at the slowest rate */
+#define LONGEST_PAUSE_S 11.0f   /* after that, the pulse has more likely shrunk than stopped */
 #define FEWEST_LEVELS 2.5f      /* a toggling last bit spans one level of the converter */
 #define SLOWEST_RISE_S 0.24f    /* from upstroke to peak; a wandering baseline takes longer */
 #define FASTEST_RISE_S 0.035f   /* real pulses take 0.05 s or more, and fast hum about 0.02 s */
@@ -54,7 +55,8 @@ bool ppg_plainly_a_pulse(const ppg_summary *summary)
 /* No rate is given meanwhile, but the lock waits, so that the pause counts once it has ended. */
 static bool waits_in_pause(const ppg_lock *lock, const ppg_summary *summary)
 {
-    return summary->in_pause && summary->since_beat_s > OVERDUE_S && (lock->usable & 2);
+    return summary->in_pause && summary->since_beat_s > OVERDUE_S &&
+           summary->since_beat_s <= LONGEST_PAUSE_S && (lock->usable & 2);
 }
 
 /* Marks one analysed second as usable or not, and holds its beats until they can be believed. */
@@ -113,6 +115,7 @@ bool ppg_follow(ppg_core *core, ppg_lock *lock, ppg_summary *summary)
     }
     lock->quality = ppg_min(lock->quality, 0.5f);
     if (searching || (lock->analysed && waits_in_pause(lock, summary))) return false;
-    if (++lock->doubted_s >= LOST_AFTER_S) lock->polarity = PPG_AUTO;
+    if (++lock->doubted_s >= LOST_AFTER_S || summary->since_beat_s > LONGEST_PAUSE_S)
+        lock->polarity = PPG_AUTO;
     return false;
 }

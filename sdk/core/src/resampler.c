@@ -78,11 +78,12 @@ static void note_missing(ppg_resampler *resampler)
 
 static void note_step(ppg_resampler *resampler, float step)
 {
-    const float usual = resampler->usual_step;
-    if (step > 0) resampler->smallest_step = ppg_min(resampler->smallest_step, step);
-    /* One real jump must not let the wild samples after it pass for usual. */
-    if (step > usual) resampler->usual_step = usual > 0 ? ppg_min(step, WILD_STEP * usual) : step;
-    else resampler->usual_step = usual > FADED ? usual * resampler->fading : 0;
+    const float faded = resampler->usual_step > FADED ? resampler->usual_step * resampler->fading : 0;
+    /* It takes two large steps, so that one real jump does not let later wild samples pass. */
+    resampler->usual_step = ppg_max(faded, ppg_min(step, resampler->last_step));
+    if (step == 0) return;
+    resampler->smallest_step = ppg_min(resampler->smallest_step, step);
+    resampler->last_step = step;
 }
 
 /* Joins a sample of that age to the one before. A straight line bridges any that are missing. */

@@ -31,6 +31,7 @@ typedef struct {
     int gap_outputs;    /* outputs still to come whose kernel touches a gap */
     float usual_step;   /* the largest recent change, which fades by `fading` with each sample */
     float fading;
+    float last_step;    /* the newest change that was not 0 */
     double suspect;     /* a sample far from the last, held back until the next shows what it was */
     int suspect_run;    /* how many times in a row it has come; 0 if there is none */
     bool saw_gap;       /* since the owner last cleared it */

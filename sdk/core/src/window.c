@@ -45,5 +45,6 @@ void ppg_window_select(ppg_window *window, const ppg_beats *beats, uint32_t usab
     const uint32_t since_newest = seconds_between(0, seconds_ago(beats, 0));
     if ((usable & since_newest) != since_newest) return;
     window->pending_s = ppg_beats_pending_s(beats);
-    if (!beats->provisional) window->waited_s = window->age_s[window->count - 1];
+    if (!beats->provisional && ppg_beats_in_pause(beats))
+        window->waited_s = window->age_s[window->count - 1];
 }

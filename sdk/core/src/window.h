@@ -14,7 +14,7 @@ typedef struct {
     float amplitude[PPG_KEPT_BEATS];
     bool follows[PPG_KEPT_BEATS]; /* its interval comes straight after the previous entry's */
     float pending_s; /* an interval after the last entry's, or 0; it keeps the rate fresh */
-    float waited_s;  /* since the last entry, if that is the newest beat and all since is usable */
+    float waited_s;  /* since the last entry, if that is the newest beat and a pause may follow */
 } ppg_window;
 
 /* The places in ppg_summary.cues. Each is scaled to lie within about 4 of zero. */

@@ -155,12 +155,14 @@ class NetworkTracker(Tracker):
 
     def _is_long_pause(self) -> bool:
         """The network no longer sees the last beat, and nothing has stirred since."""
-        return self._core.since_beat_s > thresholds.OVERDUE_S and self._core.in_pause
+        waited_s = self._core.since_beat_s
+        return thresholds.OVERDUE_S < waited_s <= thresholds.LONGEST_PAUSE_S and self._core.in_pause
 
     def _pulse_is_lost(self) -> bool:
         return (
             self.usable.count(thresholds.LOST_AFTER_S) == 0
             or self.usable.count(thresholds.PATCHY_SPAN_S) < thresholds.FEWEST_USABLE_IN_SPAN_S
+            or self._core.since_beat_s > thresholds.LONGEST_PAUSE_S
             or len(self._beats.waiting_s) > thresholds.MOST_UNREPORTED_BEATS
         )
 

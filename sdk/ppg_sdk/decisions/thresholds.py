@@ -107,6 +107,8 @@ LARGEST_LOG_LOST_BEATS: Final = 2
 
 PAUSE_S: Final = 2.0
 """The usual clinical limit."""
+LONGEST_PAUSE_S: Final = 11
+"""The lock waits this long. After that, the pulse has more likely shrunk than stopped."""
 
 # When a statistic is given
 

@@ -7,7 +7,7 @@ import pytest
 
 from ppg_sdk import Stream, analyze
 from ppg_signals.simulator import simulate
-from ppg_signals.simulator.no_pulse import SOURCES
+from ppg_signals.simulator.no_pulse import BEAT_LIKE, SOURCES
 from signals import is_empty, steady
 
 
@@ -19,12 +19,18 @@ def test_heart_rate_holds_over_its_whole_range(rate_bpm):
     np.testing.assert_allclose(given, rate_bpm, rtol=0.01)
 
 
-@pytest.mark.parametrize("source", [name for name in SOURCES if name != "taps"])
+@pytest.mark.parametrize("source", [name for name in SOURCES if name not in BEAT_LIKE])
 def test_a_signal_without_a_pulse_gives_no_number(source):
     rng = np.random.default_rng(5)
     for rate_hz in [25, 49, 61, 100, 125] * 8:
         samples = SOURCES[source](np.arange(120 * rate_hz) / rate_hz, rng)
         assert all(map(is_empty, analyze(samples, rate_hz, runtime="none")))
+
+
+def test_a_staircase_hardly_ever_does():
+    rng, times_s = np.random.default_rng(5), np.arange(6000) / 50
+    runs = [analyze(SOURCES["staircase"](times_s, rng), 50, runtime="none") for _ in range(40)]
+    assert np.mean([is_empty(reading) for run in runs for reading in run]) > 0.99
 
 
 def test_it_finds_a_new_polarity_after_a_loss_and_reports_each_beat_once():

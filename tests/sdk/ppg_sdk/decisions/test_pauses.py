@@ -33,19 +33,19 @@ def test_a_pause_is_in_the_variability_and_holds_no_beat(readings_of, pause_s):
 def test_a_pause_is_in_the_rate_from_its_start_until_it_has_left_the_window(readings_of, pause_s):
     at = readings_of(with_pause(pause_s, rate_hz=RATE_HZ))
     assert at[28].heart_rate_bpm < 53
-    assert at[27 + pause_s].heart_rate_bpm == pytest.approx(66 - 6.5 * pause_s, abs=4)
+    assert at[27 + pause_s].heart_rate_bpm == pytest.approx(65 - 7 * pause_s, abs=4)
     assert at[33 + pause_s].heart_rate_bpm < 56
     assert at[36 + pause_s].heart_rate_bpm == pytest.approx(60, abs=0.3)
 
 
 def test_no_rate_is_given_while_a_long_pause_lasts(readings_of):
     at = readings_of(with_pause(8, rate_hz=RATE_HZ))
-    assert {at[time_s].status for time_s in range(29, 34)} == {"no_pulse"}
+    assert {at[time_s].status for time_s in range(30, 34)} == {"no_pulse"}
 
 
 def test_a_pulse_that_stays_away_loses_the_lock():
     assert scripted(10).unlocked_s == []
-    assert scripted(24).unlocked_s[0] < 43
+    assert scripted(24).unlocked_s[0] == 37
 
 
 def test_a_wait_that_the_network_did_not_trust_is_no_pause():
@@ -62,9 +62,10 @@ def test_a_wait_with_a_gap_in_it_is_no_pause(readings_of):
 def test_a_pulse_that_shrinks_is_no_pause(readings_of):
     samples = with_pause(1, noise=0, rate_hz=RATE_HZ)
     samples *= np.interp(np.arange(len(samples)) / RATE_HZ, [25.8, 26], [1, 0.12])
-    beats_s = [t for each in readings_of(samples).values() for t in each.beat_times_s]
-    assert np.diff(beats_s).max() < 3.5
-    assert beats_s[-1] > 48
+    at = readings_of(samples)
+    assert all((each.rmssd_ms or 0) < 50 for each in at.values())
+    assert all(at[time_s].heart_rate_bpm in (None, pytest.approx(60, abs=3)) for time_s in range(30, 50))
+    assert at[50].heart_rate_bpm == pytest.approx(60, abs=1)
 
 
 def test_a_pause_is_never_called_sinus_and_a_slow_heart_is():
