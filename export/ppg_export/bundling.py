@@ -1,4 +1,4 @@
-"""From a student and a rate tracker to a bundle: quantise, check, and fit the decisions on validation records."""
+"""From trained networks to a bundle: quantise, check, and fit the decisions on validation."""
 
 import hashlib
 import json
@@ -72,7 +72,7 @@ def shipped_tracker() -> bytes:
 
 @lru_cache(maxsize=2)
 def _files(networks: Networks) -> dict[str, bytes]:
-    files = {}
+    files: dict[str, bytes] = {}
     for names, network in zip(
         (runtimes.FILE_NAMES, runtimes.TRACKER_FILE_NAMES), networks, strict=True
     ):

@@ -15,7 +15,7 @@ class SettingError(PpgError, ValueError):
 
 
 class SampleError(PpgError, ValueError, TypeError):
-    """What was pushed is not a number or a flat run of numbers, or its acceleration does not fit."""
+    """What was pushed is not a number or a flat run of numbers, or has unfit acceleration."""
 
 
 class BundleError(PpgError):

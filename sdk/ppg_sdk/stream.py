@@ -97,7 +97,7 @@ class Stream:
 
     @property
     def bundle_id(self) -> str | None:
-        """Names the network and its thresholds: it changes whenever the bundle does."""
+        """Names the networks and their thresholds: it changes whenever the bundle does."""
         return self._model.id if self._model else None
 
     @property

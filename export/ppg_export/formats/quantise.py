@@ -62,7 +62,7 @@ def _quantise_activations(graph: onnx.GraphProto) -> None:
 
 
 def _quantise_state(graph: onnx.GraphProto) -> None:
-    """All state but the student's first stage's comes from a ReLU6, so a byte holds it with no loss."""
+    """All state but the student's frames lies in a ReLU6's range, so a byte holds it."""
     scale_and_zero = ["relu6_scale", "relu6_zero"]
     for port in (*graph.input, *graph.output):
         kind, _, number = port.name.partition("_")

@@ -164,15 +164,12 @@ void ppg_summarize_newest_beats(const ppg_core *core, ppg_summary *summary)
     ppg_describe_newest_beats(&core->beats, smallest_step * fabsf(core->scale) + PPG_TINY, summary);
 }
 
-float ppg_core_fall_share(const ppg_core *core)
+float ppg_core_fall_share(const ppg_core *core, int age_s)
 {
     enum { SPAN = 4 * PPG_RATE_HZ, RISE = 15 };
     float levels[SPAN], level = 0, top = 0, fall = 0, rise = 0;
-    /* In a replay's first seconds, the history does not reach back so far. */
-    const int newest = cursor_age(core) + 1;
-    const int count = newest + SPAN <= PPG_RING_SIZE ? SPAN : PPG_RING_SIZE - newest;
-    for (int i = 0; i < count; i++) {
-        const float change = ppg_ring_at(&core->history, newest + count - 1 - i);
+    for (int i = 0; i < SPAN; i++) {
+        const float change = ppg_ring_at(&core->history, age_s * PPG_RATE_HZ + SPAN - 1 - i);
         levels[i] = level += isnan(change) ? 0 : ppg_scaled(change, core->scale);
         top = ppg_max(top, level);
         fall = ppg_max(fall, top - level);

@@ -9,8 +9,9 @@
  * With fewer than two beats, `levels` is 0 and only `since_beat_s` has meaning. */
 void ppg_summarize_newest_beats(const ppg_core *core, ppg_summary *summary);
 
-/* The input's largest fall in the last 4 s that were analysed, over its largest rise in 0.3 s. */
-float ppg_core_fall_share(const ppg_core *core);
+/* The input's largest fall over its largest rise in 0.3 s, within the 4 s that ended `age_s` ago.
+ * That age is at most 4. */
+float ppg_core_fall_share(const ppg_core *core, int age_s);
 
 const ppg_resampler *ppg_core_resampler(const ppg_core *core);
 

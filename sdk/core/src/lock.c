@@ -85,6 +85,13 @@ static void note_quality(ppg_lock *lock, const ppg_summary *summary)
     lock->quality = 1 / (1 + expf(30 * (USABLE_FROM - correlation)));
 }
 
+/* A drift can turn once, so a new lock needs a fall in each half of the replay. */
+static bool falls_back(const ppg_core *core, bool searching)
+{
+    if (searching && ppg_core_fall_share(core, PPG_ACQUIRE_S / 2) < LEAST_FALL) return false;
+    return ppg_core_fall_share(core, 0) >= LEAST_FALL;
+}
+
 bool ppg_follow(ppg_core *core, ppg_lock *lock, ppg_summary *summary)
 {
     const bool searching = lock->polarity == PPG_AUTO;
@@ -104,7 +111,7 @@ bool ppg_follow(ppg_core *core, ppg_lock *lock, ppg_summary *summary)
         note_second(lock, &second, summary);
     }
     ppg_summarize(core, lock->usable, summary);
-    const bool rises_and_falls = lock->analysed && ppg_core_fall_share(core) >= LEAST_FALL;
+    const bool rises_and_falls = lock->analysed && falls_back(core, searching);
     if (rises_and_falls) note_quality(lock, summary);
 
     if (rises_and_falls && !second.has_gap && !ppg_had_gap(core) && ppg_plainly_a_pulse(summary)) {

@@ -56,7 +56,7 @@ def at_rest_g(count: int, rng: np.random.Generator) -> Floats:
 def random_movement(
     times_s: Floats, steps_bpm: float, stride_bias: float, rng: np.random.Generator
 ) -> Movement:
-    """With a `stride_bias` of 3 the wearer strides throughout, with 0 at times, and with -3 never."""
+    """The wearer strides throughout with a `stride_bias` of 3, at times with 0, and not with -3."""
     phases = _HARMONICS * _swing_phase(times_s, steps_bpm, rng)
     striding = _now_and_then(times_s, 16, stride_bias, rng)
     sizes = _USUAL_SIZES * 0.15 * 10 ** rng.random(_USUAL_SIZES.shape)

@@ -51,7 +51,8 @@ class RateTracker(nn.Module):
         best = torch.cat([_best_of_rates(seen), _best_of_rates(state)], 3)
         both = self.update(torch.cat([seen + self.rivals(best), state], 3))
         gate, new = both[..., :STATE_WIDTH], both[..., STATE_WIDTH:]
-        return state + (new - state) * (gate * (1 / 6))
+        present: Tensor = state + (new - state) * (gate * (1 / 6))
+        return present
 
     def logits(self, state: Tensor) -> Tensor:
         """One for each rate, then one for no pulse."""

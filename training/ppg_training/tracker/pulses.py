@@ -75,7 +75,7 @@ class Pulses:
         return _replayed(recording, rng.uniform(0, recording.duration_s - _LONGEST_S), speeds)
 
     def clean(self, wanted_bpm: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """A clean pulse whose rate follows `wanted_bpm` closely, if its speed allows, and its rates."""
+        """A clean pulse that follows `wanted_bpm` as far as its speed allows, and its rates."""
         for _ in range(5):
             recording, starts_s = self._clean_starts[rng.integers(len(self._clean_starts))]
             start_s, beats = float(rng.choice(starts_s)), recording.heartbeats

@@ -1,4 +1,4 @@
-"""What the rate tracker learns from. Each kind gives a PPG, any acceleration, and the true rates."""
+"""What the rate tracker learns from: a PPG, any acceleration, and the true rates."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -130,9 +130,9 @@ class Scenes:
         return Scene(pulse + movement.artefact, acceleration_g, rates_bpm)
 
     def wrist(self, rng: np.random.Generator) -> Scene:
-        """A real wrist, faster or slower. Half get a clean pulse on top, at the wearer's own rate."""
-        recordings = self._wrists[rng.integers(len(self._wrists))]
-        recording = recordings[rng.integers(len(recordings))]
+        """A real wrist, faster or slower. Half get a clean pulse on top, at the wearer's rate."""
+        recordings = self._wrists[int(rng.integers(len(self._wrists)))]
+        recording = recordings[int(rng.integers(len(recordings)))]
         assert recording.heart_rate_trace is not None
         assert recording.acceleration_g is not None
         speed = log_uniform(0.75, 1.33, rng)

@@ -64,7 +64,7 @@ def test_a_pulse_that_shrinks_is_no_pause(readings_of):
     samples *= np.interp(np.arange(len(samples)) / RATE_HZ, [25.8, 26], [1, 0.12])
     at = readings_of(samples)
     assert all((each.rmssd_ms or 0) < 50 for each in at.values())
-    assert all(at[time_s].heart_rate_bpm in (None, pytest.approx(60, abs=3)) for time_s in range(30, 50))
+    assert all(abs((at[time_s].heart_rate_bpm or 60) - 60) < 3 for time_s in range(30, 50))
     assert at[50].heart_rate_bpm == pytest.approx(60, abs=1)
 
 

@@ -66,7 +66,7 @@ def read_labels(folder: Path) -> Labels:
     labels = Labels(unknown_columns=[n for n in names if n not in (*_PLACES, *NUMBERS, "rhythm")])
     if not columns and "rhythm" not in names:
         raise DataError(
-            f"{table} has no reference that can be scored; those are {', '.join(NUMBERS)} and rhythm"
+            f"{table} has no reference that can be scored, of {', '.join(NUMBERS)} and rhythm"
         )
 
     splits: dict[str, str] = {}

@@ -34,7 +34,7 @@ def _steady_pulse(
 ) -> tuple[Floats, Floats]:
     """Some clean beats at about that rate, recorded if a few tries find any, and their feet."""
     for _ in range(4 if recordings and rng.random() < 0.8 else 0):
-        recording = recordings[rng.integers(len(recordings))]
+        recording = recordings[int(rng.integers(len(recordings)))]
         start_s, beats = rng.uniform(0, recording.duration_s - 2 * _SOURCE_S), recording.heartbeats
         if beats is None or not beats.looks_sinus(start_s, start_s + 2 * _SOURCE_S):
             continue
@@ -76,7 +76,7 @@ def segment(
     recordings: Sequence[Recording], duration_s: int, rng: np.random.Generator
 ) -> CleanSegment:
     kind, rate_bpm = rng.choice(list(_KINDS), p=list(_KINDS.values())), log_uniform(55, 125, rng)
-    if kind == "steady":  # or the net would take any re-timed beats for a block
+    if kind == "steady":  # or the network would take any re-timed beats for a block
         rate_bpm = log_uniform(30, 110, rng)
     breathing = Breathing(duration_s + 2 * _LEAD_S, log_uniform(8, 25, rng), rng)
     feet_s, heights = _beats(kind, duration_s, rate_bpm, breathing, rng)
