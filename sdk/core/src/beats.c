@@ -161,6 +161,8 @@ static float usual_interval_s(const ppg_beats *beats, uint32_t age)
 static bool is_weak(const ppg_beat *beat, float steepness, float neighbour)
 {
     if (beat->correlation < MISSHAPEN_BELOW) return steepness < neighbour * WEAK_MISSHAPEN_BEAT;
+    /* A well-shaped bump that is too late for a diastolic wave is the weak beat of a pair. */
+    if (beat->interval_s * PPG_RATE_HZ > DIASTOLIC_SPAN) return false;
     return steepness < neighbour * WEAK_BEAT;
 }
 
@@ -210,6 +212,13 @@ static bool is_recovery(const ppg_beats *beats)
     return beats->steepness < STEEPEST_RECOVERY * ppg_ranked(beats->steepnesses, PPG_RECENT_BEATS, 5);
 }
 
+/* A rise in two stages is one beat. */
+static bool shares_a_peak(const ppg_beats *beats, const ppg_beat *beat)
+{
+    if (beats->count == 0 || beats->provisional) return false;
+    return (float)since_beat(beats) + ppg_beats_at(beats, 0)->peak_age - beat->peak_age < REFRACTORY;
+}
+
 /* The pending upstroke was no beat, so what follows it is no diastolic wave. Always false. */
 static bool pass_over(ppg_beats *beats)
 {
@@ -236,6 +245,7 @@ static bool confirm(ppg_beats *beats)
     beat.confirmed = beats->level.count;
     beat.upstroke_age = interpolated_top(level_slope, beats, upstroke);
     beat.peak_age = interpolated_top(smooth_level, beats, peak);
+    if (shares_a_peak(beats, &beat)) return pass_over(beats);
     withdraw_false_beat(beats, &beat);
     beat.interval_s = interval_s(beats, &beat);
     beat.amplitude = ppg_max(smooth_level(beats, peak) - foot, 0.5f * beats->steepness);

@@ -54,7 +54,6 @@ class NetworkTracker(Tracker):
         follower = self._follower
         if follower is None or self._core.had_gap:
             return super()._analyse()
-        self._doubtful_bpm = 0.0
         if follower.start_second():
             self._last_stride_s = self._core.seconds
         finding = super()._analyse()
@@ -64,10 +63,10 @@ class NetworkTracker(Tracker):
             self._discard(0)
             self._beats.doubt([])
             self._beats.forget_doubtful()
-            finding, self._doubtful_bpm = Finding(True, True, self._fitted.usable), 0.0
+            finding = Finding(analysed=True, pulse_seen=True, quality=self._fitted.usable)
         if not finding.analysed or self._core.since_beat_s > thresholds.OVERDUE_S:
             return finding
-        if (rate_bpm := follower.fill_in(self._doubtful_bpm)) is None:
+        if (rate_bpm := follower.fill_in()) is None:
             return finding
         self.heart_rate_bpm = rate_bpm
         return finding._replace(has_tracked_rate=True)
@@ -106,7 +105,6 @@ class NetworkTracker(Tracker):
         if not qualities:  # the signal is flat
             return NOTHING
 
-        self._note_doubtful_rate()
         if self._replay_holds_a_pulse(qualities):
             self._lock(self._core.sign)
         else:
@@ -212,12 +210,7 @@ class NetworkTracker(Tracker):
             and thresholds.SLOWEST_BPM <= self._core.pulse_rate_bpm <= thresholds.FASTEST_BPM
         )
 
-    def _note_doubtful_rate(self) -> None:
-        if self._core_has_rate():
-            self._doubtful_bpm = self._core.pulse_rate_bpm
-
     def _conclude(self, pulse_seen: bool, quality: float) -> Finding:
-        self._note_doubtful_rate()
         if pulse_seen:
             self._hold_off.note_long(quality)
         if self._core_has_rate() and self._hold_off.state is not Motion.HELD_OFF:

@@ -20,3 +20,10 @@ def cannot_be_a_pulse(core: frontend.Core) -> bool:
         core.levels < thresholds.FEWEST_CONVERTER_LEVELS
         or core.overtone_share < thresholds.FEWEST_OVERTONES
     )
+
+
+def holds_a_pause(core: frontend.Core) -> bool:
+    """Whether the usable intervals of the last 30 s include one."""
+    if core.longest_s <= thresholds.PAUSE_S:
+        return False
+    return core.longest_s > thresholds.PAUSE_RATIO * 60 / core.pulse_rate_bpm

@@ -1,10 +1,13 @@
 """When the rate tracker runs, when its rate is given, and when it overrules the beats."""
 
+import math
 from collections.abc import Sequence
 from enum import Enum, auto
+from typing import NamedTuple
 
 from ppg_sdk import frontend
 from ppg_sdk.decisions import thresholds
+from ppg_sdk.decisions.quality import holds_a_pause
 from ppg_sdk.manifest import TrackerThresholds
 from ppg_sdk.rate_network import RateNetwork
 
@@ -15,12 +18,20 @@ class Following(Enum):
     CHECKING = auto()
     """There are trusted beats, and it checks their rate."""
     CARRYING_ON = auto()
-    """The beats have failed, and it follows on from their rate, for a while."""
+    """The beats have failed, and it follows on from the last rate, in small steps."""
     ALONE = auto()
     """The beats have failed, and the accelerometer lets it tell a stride from the pulse."""
 
 
-def _near(probabilities: Sequence[float], rate_bpm: float, reach: int) -> range:
+class _Rate(NamedTuple):
+    bpm: float
+    time_s: float
+
+
+_NO_RATE = _Rate(0, -math.inf)
+
+
+def _near(rate_bpm: float, reach: int) -> range:
     place = round((rate_bpm - frontend.MIN_RATE_BPM) / frontend.RATE_BIN_BPM)
     return range(max(place - reach, 0), min(place + reach + 1, frontend.RATE_BINS))
 
@@ -29,7 +40,6 @@ def likeliest_rate(probabilities: Sequence[float]) -> tuple[float, float]:
     """The mean rate round the likeliest one, and the probability that lies there."""
     best = probabilities.index(max(probabilities[: frontend.RATE_BINS]))
     places = _near(
-        probabilities,
         frontend.MIN_RATE_BPM + frontend.RATE_BIN_BPM * best,
         thresholds.NEAR_RATE_BINS,
     )
@@ -53,14 +63,15 @@ class RateFollower:
         self._probabilities: Sequence[float] = ()
         self._stepped_s = 0
         self._has_accelerometer = self._moving = False
-        self._last_bpm, self._last_rate_s = 0.0, 0
-        """The newest rate that was given, from the beats or from the tracker, and its time."""
-        self._last_beats_s = 0
-        self._last_motion_s = -100
+        self._last_motion_s = -math.inf
+        self._last = self._last_from_beats = _NO_RATE
+        """The newest rate that was given, and the newest that came from trusted beats."""
         self._steady_s = 0
+        self._had_pause = False
 
     def forget(self) -> None:
-        self.state, self._last_bpm, self._steady_s, self._stepped_s = Following.ASLEEP, 0.0, 0, 0
+        self._last = self._last_from_beats = _NO_RATE
+        self.state, self._stepped_s = Following.ASLEEP, 0
 
     def _step(self) -> float:
         """Run the network, once a second at most. Returns the share that acceleration explains."""
@@ -69,8 +80,8 @@ class RateFollower:
             return 0.0
         if now_s - self._stepped_s > thresholds.TRACKER_MEMORY_S:
             self._network.restart()
-            if now_s - self._last_rate_s <= thresholds.TRACKER_MEMORY_S:
-                known_bpm = self._last_bpm
+            if now_s - self._last.time_s <= thresholds.TRACKER_MEMORY_S:
+                known_bpm = self._last.bpm
         self._probabilities, explained = self._network.step(known_bpm)
         self._stepped_s = now_s
         return explained
@@ -79,14 +90,15 @@ class RateFollower:
         """Returns whether the motion is in the PPG, so that its beats may be strides."""
         motion_g = self._core.motion_g
         self._has_accelerometer, self._moving = motion_g >= 0, motion_g >= thresholds.MOVING_G
-        if self._moving:
-            self._last_motion_s = self._core.seconds
-        return self._moving and self._step() >= thresholds.STRIDE_SHARE
+        if not self._moving:
+            return False
+        self._last_motion_s = self._core.seconds
+        return self._step() >= thresholds.STRIDE_SHARE
 
     def believes(self, beats_bpm: float) -> bool:
-        now_s = self._core.seconds
-        holds_its_rate = abs(beats_bpm - self._last_bpm) <= thresholds.STEADY_WITHIN_BPM
-        if holds_its_rate and self._last_beats_s == now_s - 1 and not self._moving:
+        now_s, before = self._core.seconds, self._last_from_beats
+        holds_its_rate = abs(beats_bpm - before.bpm) <= thresholds.STEADY_WITHIN_BPM
+        if holds_its_rate and before.time_s == now_s - 1 and not self._moving:
             self._steady_s += 1
         else:
             self._steady_s = 0
@@ -96,49 +108,47 @@ class RateFollower:
             return False
         else:
             self.state = Following.CHECKING
-        self._last_bpm, self._last_rate_s, self._last_beats_s = beats_bpm, now_s, now_s
+        self._last = self._last_from_beats = _Rate(beats_bpm, now_s)
+        self._had_pause = holds_a_pause(self._core)
         return True
 
     def _contradicts(self, beats_bpm: float) -> bool:
         self._step()
         if self._core.longest_s > thresholds.PAUSE_S and not self._moving:
             return False  # the spectrum shows the rate between pauses, which is not the heart rate
-        places = _near(self._probabilities, beats_bpm, thresholds.AGREEING_RATE_BINS)
+        places = _near(beats_bpm, thresholds.AGREEING_RATE_BINS)
         least = self._fitted.contradicts_in_motion if self._moving else self._fitted.contradicts
         return sum(self._probabilities[places.start : places.stop]) < least
 
-    def fill_in(self, doubtful_bpm: float) -> float | None:
-        now_s = self._core.seconds
-        can_carry_on = (
-            self._last_bpm > 0
-            and now_s - self._last_rate_s <= thresholds.CARRY_OVER_DOUBT_S
-            and (
-                self._has_accelerometer or now_s - self._last_beats_s <= thresholds.LONGEST_CARRY_S
-            )
-        )
-        alone = (
-            self._has_accelerometer and now_s - self._last_motion_s <= thresholds.FORGET_MOTION_S
-        )
-        if not (alone or can_carry_on or doubtful_bpm):
-            self.state = Following.ASLEEP
+    def fill_in(self) -> float | None:
+        """The tracker's own rate, if it may be given."""
+        self.state = self._state_without_beats()
+        if self.state is Following.ASLEEP:
             return None
         self._step()
-        least = (
-            self._fitted.with_acceleration
-            if self._has_accelerometer
-            else self._fitted.without_acceleration
-        )
         rate_bpm, confidence = likeliest_rate(self._probabilities)
+        fitted = self._fitted
+        least = fitted.with_acceleration if self._has_accelerometer else fitted.without_acceleration
         if confidence < least or not thresholds.SLOWEST_BPM <= rate_bpm <= thresholds.FASTEST_BPM:
             return None
-        if (
-            abs(rate_bpm - doubtful_bpm) <= thresholds.LARGEST_STEP_BPM
-            and confidence >= thresholds.CONFIRMS
-        ):
-            self._last_beats_s = now_s
-        elif not alone and not (
-            can_carry_on and abs(rate_bpm - self._last_bpm) <= thresholds.LARGEST_STEP_BPM
-        ):
+        if self.state is Following.CARRYING_ON and not self._follows_on(rate_bpm):
             return None
-        self._last_bpm, self._last_rate_s = rate_bpm, now_s
+        self._last = _Rate(rate_bpm, self._core.seconds)
         return rate_bpm
+
+    def _state_without_beats(self) -> Following:
+        now_s = self._core.seconds
+        if self._has_accelerometer and now_s - self._last_motion_s <= thresholds.MOTION_LINGERS_S:
+            return Following.ALONE
+        if self._had_pause or now_s - self._last.time_s > thresholds.CARRY_OVER_DOUBT_S:
+            return Following.ASLEEP
+        since_beats_s = now_s - self._last_from_beats.time_s
+        if since_beats_s > thresholds.LONGEST_CARRY_S and not self._has_accelerometer:
+            return Following.ASLEEP
+        return Following.CARRYING_ON
+
+    def _follows_on(self, rate_bpm: float) -> bool:
+        if abs(rate_bpm - self._last.bpm) > thresholds.LARGEST_STEP_BPM:
+            return False
+        drift_bpm = abs(rate_bpm - self._last_from_beats.bpm)
+        return self._has_accelerometer or drift_bpm <= thresholds.LARGEST_DRIFT_BPM

@@ -71,14 +71,16 @@ SLEEP_AFTER_S: Final = 4
 """The tracker stops once the beats' rate has moved by less than that for this long."""
 TRACKER_MEMORY_S: Final = 3
 """After a longer break, its state describes another signal, and it starts afresh."""
-CONFIRMS: Final = 0.9
-FORGET_MOTION_S: Final = 5
+MOTION_LINGERS_S: Final = 5
+"""After the motion stops, it still fills most of the 8 s that the spectra describe."""
 LARGEST_STEP_BPM: Final = 6
 """From the last rate, while it carries on. A larger step is a jump to a stride."""
 CARRY_OVER_DOUBT_S: Final = 10
 """After this long with no rate, a peak near the last one may be anything."""
 LONGEST_CARRY_S: Final = 30
 """Since the last trusted beats. A stride that crosses the pulse can lead the tracker away."""
+LARGEST_DRIFT_BPM: Final = 12
+"""From the last trusted beats, for the same reason. An accelerometer lifts both limits."""
 
 # Beat back-fill
 

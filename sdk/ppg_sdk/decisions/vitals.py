@@ -8,6 +8,7 @@ from ppg_sdk.decisions.breathing import supported_respiratory_rate_bpm
 from ppg_sdk.decisions.core_tracker import CoreTracker
 from ppg_sdk.decisions.network_tracker import NetworkTracker
 from ppg_sdk.decisions.pressure import PressureEstimator
+from ppg_sdk.decisions.quality import holds_a_pause
 from ppg_sdk.decisions.rate_follower import RateFollower
 from ppg_sdk.decisions.rhythm import Labelling, RhythmLabeller
 from ppg_sdk.decisions.tracking import Tracking
@@ -133,10 +134,5 @@ class NetworkVitals:
         )
 
     def _misses_beats(self) -> bool:
-        longest_s, pulse_rate_bpm = self._core.longest_s, self._core.pulse_rate_bpm
-        if (
-            longest_s > thresholds.PAUSE_S
-            and longest_s > thresholds.PAUSE_RATIO * 60 / pulse_rate_bpm
-        ):
-            return True
-        return self.tracker.heart_rate_bpm > (1 + thresholds.MOST_LOST_IN_SINUS) * pulse_rate_bpm
+        with_most_lost_bpm = (1 + thresholds.MOST_LOST_IN_SINUS) * self._core.pulse_rate_bpm
+        return holds_a_pause(self._core) or self.tracker.heart_rate_bpm > with_most_lost_bpm

@@ -27,7 +27,7 @@ WRISTS = {
 
 _FIRST_S = 20
 _RETIMED_S = 180
-_SOURCE_BEATS = 40
+_SOURCE_S = 30
 
 
 class Rates(NamedTuple):
@@ -106,13 +106,18 @@ def in_motion(evaluation: StreamEvaluation) -> Iterator[Metric]:
         yield _rerun(bare, evaluation.model).far_off(f"{name}, no acceleration")
 
 
-def retimed(run: StreamRun, new_feet_s: Floats) -> Recording:
-    """The record's steadiest stretch of beats, laid at those times."""
-    recording = run.recording
-    peaks_s = np.array([time_s for reading in run.readings for time_s in reading.beat_times_s])
-    stretches_s = np.lib.stride_tricks.sliding_window_view(peaks_s, _SOURCE_BEATS)
-    steadiest_s = stretches_s[np.diff(stretches_s).std(axis=1).argmin()]
-    own_feet_s = retiming.feet_s(recording.ppg, recording.rate_hz, steadiest_s)
+def _steady_peaks_s(run: StreamRun) -> Floats | None:
+    """The first half minute in which the ECG is steady and the peer finds each of its pulses."""
+    heartbeats = run.recording.heartbeats
+    for start_s in range(_FIRST_S, int(run.recording.duration_s) - _SOURCE_S, 5):
+        span_s = start_s, start_s + _SOURCE_S
+        if heartbeats and heartbeats.looks_sinus(*span_s) and run.peer.looks_sinus(*span_s):
+            return run.peer.between(*span_s).times_s
+    return None
+
+
+def _retimed(recording: Recording, peaks_s: Floats, new_feet_s: Floats) -> Recording:
+    own_feet_s = retiming.feet_s(recording.ppg, recording.rate_hz, peaks_s)
     times_s = np.arange(_RETIMED_S * recording.rate_hz) / recording.rate_hz
     ppg = retiming.retimed(recording.ppg, recording.rate_hz, own_feet_s, new_feet_s, times_s)
     return Recording(
@@ -127,10 +132,12 @@ def with_pauses(
     beats = np.arange(3 * _RETIMED_S)
     found: dict[str, list[Recording]] = {"MIT-BIH 232": [], "4:3 block": []}
     for place, run in enumerate(runs):
+        if (peaks_s := _steady_peaks_s(run)) is None:
+            continue
         start_s = place * _RETIMED_S % (sick_sinus_s[-1] - _RETIMED_S)
-        found["MIT-BIH 232"].append(retimed(run, sick_sinus_s - start_s))
+        found["MIT-BIH 232"].append(_retimed(run.recording, peaks_s, sick_sinus_s - start_s))
         atrial_bpm = 70 + 40 * (place + 0.5) / len(runs)
-        found["4:3 block"].append(retimed(run, beats[beats % 4 != 3] * 60 / atrial_bpm))
+        found["4:3 block"].append(_retimed(run.recording, peaks_s, beats[beats % 4 != 3] * 60 / atrial_bpm))
     return found
 
 
@@ -143,8 +150,5 @@ def at_the_bedside(evaluation: StreamEvaluation) -> Iterator[Metric]:
         yield _rerun([fault(run.recording) for run in runs], evaluation.model).error(
             f"bidmc, {name}"
         )
-    with_beats = [
-        run for run in runs if sum(len(r.beat_times_s) for r in run.readings) > _SOURCE_BEATS
-    ]
-    for name, recordings in with_pauses(evaluation, with_beats).items():
+    for name, recordings in with_pauses(evaluation, runs).items():
         yield _rerun(recordings, evaluation.model).far_off(f"bidmc as {name}", only_high=True)

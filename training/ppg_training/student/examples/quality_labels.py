@@ -10,6 +10,7 @@ from ppg_training.student.examples.sensor import SensorOutput
 
 _DETECTION_DELAY_S = 0.4  # from a peak to the second that confirms it
 _INTERVALS_CHECKED = 3
+_LOOKS_LIKE_A_PAUSE_S = 4
 _SETTLING_S = 2  # the trunk has seen too little to tell
 
 
@@ -88,5 +89,10 @@ def label_seconds(sensed: SensorOutput, segment: CleanSegment, analysis: Analysi
     ends = (np.arange(1, duration_s + 1) * rate_hz).astype(int) - 1
     starts = np.maximum(ends - int(1.7 * rate_hz), 0)
     labels[sensed.pulseless[starts] & sensed.pulseless[ends], :2] = 0
+    if sensed.pulseless.any() and not sensed.pulseless[0]:
+        lost_s = sensed.pulseless.argmax() / rate_hz
+        next_s = min(analysis.found_s[analysis.found_s > lost_s], default=np.inf)
+        # A pulse that stops with nothing in its place is a pause, as far as the wave shows.
+        labels[int(lost_s) : int(min(next_s, lost_s + _LOOKS_LIKE_A_PAUSE_S)), 1] = np.nan
     labels[:_SETTLING_S] = np.nan
     return labels

@@ -22,7 +22,8 @@ from ppg_training.student.examples.analysis import Analysis
 from ppg_training.student.examples.clean_segment import CleanSegment, sample_times_s
 from ppg_training.student.examples.recorded import sampled
 
-_KINDS = {"pauses": 0.33, "block": 0.3, "weak early": 0.15, "alternans": 0.12, "steady": 0.1}
+_KINDS = {"pauses": 0.2, "sick sinus": 0.22, "block": 0.22, "weak early": 0.2}
+_KINDS |= {"alternans": 0.08, "steady": 0.08}
 _SOURCE_S, _SOURCE_HZ = 14, 50
 _SOURCE_TIMES_S = np.arange(_SOURCE_S * _SOURCE_HZ + 1) / _SOURCE_HZ
 _LEAD_S = 12  # the beats start this much earlier, so that a pattern starts at any point
@@ -60,6 +61,11 @@ def _beats(
     if kind == "pauses":
         pause_s = max(log_uniform(1.6, 8, rng), 1.7 * 60 / rate_bpm)
         beats = rhythms.with_pauses(beats, int(log_uniform(3, 25, rng)), pause_s)
+    elif kind == "sick sinus":
+        intervals_s = np.diff(beats.times_s, prepend=0)
+        paused = rng.random(len(intervals_s)) < rng.uniform(0.1, 0.5)
+        intervals_s[paused] = 1.5 * 3 ** (rng.random(paused.sum()) ** 2)
+        beats = rhythms.Heartbeats(np.cumsum(intervals_s), beats.origins)
     elif kind == "block":
         beats = rhythms.with_block(beats, int(log_uniform(3, 9, rng)))
     times_s, heights = beats.times_s - rng.uniform(2, _LEAD_S), np.ones(len(beats.times_s))
