@@ -1,5 +1,6 @@
 """From simulated heartbeats to the light that a sensor would measure."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -80,6 +81,32 @@ class Body:
         return np.asarray(risen * wave)
 
 
+def _pace(intervals_s: Floats) -> float:
+    """Systole shortens as the rate rises."""
+    return min(1.0, math.sqrt(np.median(intervals_s) / 0.8))
+
+
+def _intervals_s(feet_s: Floats) -> Floats:
+    return np.diff(feet_s, prepend=2 * feet_s[0] - feet_s[1])
+
+
+def heights(
+    beats: Heartbeats, breathing: Breathing, body: Body, rng: np.random.Generator
+) -> Floats:
+    """Of each beat's pulse, about 1. A heart that fills for longer ejects more."""
+    intervals_s = _intervals_s(beats.times_s)
+    pace = _pace(intervals_s)
+
+    def filled(interval_s: Floats | float) -> Floats:
+        return np.asarray(1 - np.exp(-np.maximum(interval_s - 0.2 * pace, 0.01) / 0.35))
+
+    sizes = (filled(intervals_s) / filled(float(np.median(intervals_s)))) ** body.filling
+    sizes *= np.where(beats.origins == Origin.VENTRICULAR, body.ventricular_strength, 1)
+    sizes = np.minimum(sizes, np.maximum(sizes - body.opening, 0) / (1 - body.opening))
+    swing = body.breath_in_amplitude * breathing.wave(beats.times_s, rng.random())
+    return np.asarray(sizes * (1 + swing))
+
+
 def render(
     beats: Heartbeats,
     breathing: Breathing,
@@ -89,18 +116,9 @@ def render(
 ) -> Floats:
     """An upright, noiseless pulse of about unit height. Each beat's foot is at its time."""
     shown = beats.times_s <= times_s[-1]
-    feet_s, origins = beats.times_s[shown], beats.origins[shown]
-    intervals_s = np.diff(feet_s, prepend=2 * feet_s[0] - feet_s[1])
-    usual_s = float(np.median(intervals_s))
-    pace = min(1.0, (usual_s / 0.8) ** 0.5)  # systole shortens as the rate rises
-
-    def filled(interval_s: Floats | float) -> Floats:
-        return np.asarray(1 - np.exp(-np.maximum(interval_s - 0.2 * pace, 0.01) / 0.35))
-
-    sizes = (filled(intervals_s) / filled(usual_s)) ** body.filling
-    sizes *= np.where(origins == Origin.VENTRICULAR, body.ventricular_strength, 1)
-    sizes = np.minimum(sizes, np.maximum(sizes - body.opening, 0) / (1 - body.opening))
-    sizes *= 1 + body.breath_in_amplitude * breathing.wave(feet_s, rng.random())
+    feet_s = beats.times_s[shown]
+    sizes = heights(Heartbeats(feet_s, beats.origins[shown]), breathing, body, rng)
+    pace = _pace(_intervals_s(feet_s))
     widths = pace * (1 + body.breath_in_width * breathing.wave(feet_s, rng.random()))
 
     # Drawn on a fixed grid, so the work does not grow with the sensor's rate.

@@ -71,6 +71,20 @@ class Events:
         typical_s = float(np.median(intervals_s))
         return 0.48 < typical_s < 1.6 and bool(abs(np.diff(intervals_s)).max() < 0.12 * typical_s)
 
+    def premature_s(self, start_s: float, end_s: float) -> Floats:
+        """The beats that came a fifth early, if most others are steady. Otherwise there are none."""
+        intervals_s = self.intervals_s(start_s, end_s)
+        if intervals_s is None or intervals_s.sum() < end_s - start_s - 3:
+            return np.empty(0)
+        shares = intervals_s / np.median(intervals_s)
+        early = shares < 0.8
+        after_early = np.r_[True, early[:-1]]
+        steady = abs(shares - 1) < 0.07
+        if steady.mean() < 0.5 or not (steady | early | after_early).all():
+            return np.empty(0)
+        first = np.searchsorted(self.times_s, start_s, side="right")
+        return np.asarray(self.times_s[first + 1 + np.flatnonzero(early)])
+
 
 @dataclass(frozen=True)
 class Arterial:

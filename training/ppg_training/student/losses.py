@@ -7,6 +7,7 @@ from torch.nn import functional
 from ppg_sdk import frontend
 from ppg_sdk.network import PRESSURES
 from ppg_training.models.student import Outputs
+from ppg_training.student.examples.clean_segment import NO_BREATHING
 
 _TEMPERATURE = 2
 _BREATH_RATES_BPM = frontend.MIN_BREATH_BPM + torch.arange(frontend.BREATH_BINS)
@@ -47,6 +48,8 @@ def soft(path_logits: Tensor, sets: Tensor, taught: Tensor) -> Tensor:
 def _breathing(logits: Tensor, rates_bpm: Tensor) -> Tensor:
     logits, rates_bpm = _known(logits, rates_bpm)
     distance = (_BREATH_RATES_BPM.to(logits.device) - rates_bpm[:, None]) / 0.7
+    # With no breathing, no rate is likelier than another, so none is given.
+    distance = distance * (rates_bpm != NO_BREATHING)[:, None]
     return functional.cross_entropy(logits, (-0.5 * distance**2).softmax(1), reduction="none")
 
 

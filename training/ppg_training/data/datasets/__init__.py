@@ -15,6 +15,7 @@ from ppg_training.data.datasets import (
     marsh,
     mimic_perform_af,
     spc2015,
+    uci,
     vitaldb,
 )
 from ppg_training.data.datasets.recording import Recording
@@ -28,13 +29,16 @@ SPLITS = "train", "validation", "test"
 READERS: dict[str, Callable[[Path], list[Recording]]] = {
     "bami": labelled.read,
     "bidmc": bidmc.read,
+    "camera": labelled.read,
     "capnobase": capnobase.read,
     "cinc2015": bedside.read,
     "galaxy": labelled.read,
     "liu2022": liu2022.read,
     "marsh": marsh.read,
     "mimic_perform_af": mimic_perform_af.read,
+    "outpatients": labelled.read,
     "spc2015": spc2015.read,
+    "uci": uci.read,
     "vitaldb": vitaldb.read,
     "wrist_exercise": labelled.read,
 }

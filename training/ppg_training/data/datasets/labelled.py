@@ -89,7 +89,7 @@ def read_labels(folder: Path) -> Labels:
 
 
 def read(path: Path) -> list[Recording]:
-    """One record of a public set, whole, with its heart rates."""
+    """One record of a public set, whole, with its heart rates or its cuff reading."""
     labelled = {
         file.with_suffix(""): (file, rows)
         for file, rows in read_labels(path.parent).by_file.items()
@@ -104,12 +104,15 @@ def read(path: Path) -> list[Recording]:
         raise DataError(f"{file}: {error}") from error
     rates = [(each.end_s, bpm) for each in labels if (bpm := each.numbers.get("heart_rate_bpm"))]
     ends_s, rates_bpm = np.array(sorted(rates)).reshape(-1, 2).T
+    first = labels[0].numbers
+    has_cuff = "systolic_mmhg" in first and "diastolic_mmhg" in first
     return [
         Recording(
             path.name,
             np.concatenate(samples),
             source.rate_hz,
-            heart_rate_trace=(ends_s, rates_bpm),
+            heart_rate_trace=(ends_s, rates_bpm) if rates else None,
             acceleration_g=np.concatenate(acceleration_g) if source.acceleration else None,
+            cuff_mmhg=(first["systolic_mmhg"], first["diastolic_mmhg"]) if has_cuff else None,
         )
     ]

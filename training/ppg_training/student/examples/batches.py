@@ -14,7 +14,7 @@ from ppg_training.data import datasets
 from ppg_training.data.datasets import Recording, beat_annotations
 from ppg_training.data.waveforms import filtered
 from ppg_training.student.config import Config
-from ppg_training.student.examples import recorded, retimed, simulated
+from ppg_training.student.examples import recorded, replayed, retimed, simulated
 from ppg_training.student.examples.clean_segment import CleanSegment, sample_times_s
 from ppg_training.student.examples.example import Example, make_example
 from ppg_training.student.examples.sensor import SensorOutput, through_random_sensor
@@ -95,6 +95,8 @@ class Batches(torch.utils.data.Dataset[list[Group]]):
             return simulated.segment(self._corpus.sequences, duration_s, rng)
         if source == "retimed":
             return retimed.segment(self._long_recordings, duration_s, rng)
+        if source == "replayed":
+            return replayed.segment(self._long_recordings, self._corpus.sequences, duration_s, rng)
         if source == "no_pulse":
             times_s, rate_hz = sample_times_s(duration_s, rng)
             return CleanSegment(np.zeros_like(times_s), rate_hz)
@@ -102,6 +104,8 @@ class Batches(torch.utils.data.Dataset[list[Group]]):
         recording = self._corpus.recordings[source][chosen]
         if recording.heart_rate_trace is not None:
             return recorded.on_a_wrist(recording, duration_s, rng)
+        if recording.cuff_mmhg is not None:
+            return recorded.with_a_cuff(recording, duration_s, rng)
         if recording.heartbeats is None:
             return recorded.clip(recording, duration_s, rng)
         teach_rhythm = source not in self._config.rhythm_left_out

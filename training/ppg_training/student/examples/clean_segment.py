@@ -8,6 +8,9 @@ import numpy as np
 from ppg_signals.arrays import Flags, Floats
 from ppg_training.data.references import Events
 
+NO_BREATHING = -1.0
+"""In place of a respiratory rate."""
+
 
 class Traced(NamedTuple):
     """For each second of a wrist's recording, which has no reference for single beats."""

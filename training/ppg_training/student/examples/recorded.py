@@ -13,6 +13,8 @@ from ppg_training.student.examples.analysis import Analysis
 from ppg_training.student.examples.clean_segment import CleanSegment, Traced, sample_times_s
 
 _FASTEST_SINUS_BPM = 185
+_FASTEST_REPLAY = 2.2
+_EDGE_S = 2.5  # a beat this near the edge of a window may not be seen as early
 _TRIES = 12
 _STILL_BELOW_G = 0.05
 _TRACE_LAG_S = 4  # a reference is the mean of the 8 s before it
@@ -69,10 +71,17 @@ def on_a_wrist(recording: Recording, duration_s: int, rng: np.random.Generator) 
     return CleanSegment(pulse, rate_hz, traced=Traced(speed * rates_bpm, is_still))
 
 
-def _start_s(recording: Recording, duration_s: int, rng: np.random.Generator) -> float:
+def with_a_cuff(recording: Recording, duration_s: int, rng: np.random.Generator) -> CleanSegment:
+    """A stretch of a person at rest, whose one cuff reading is all that is known."""
+    times_s, rate_hz = sample_times_s(duration_s, rng)
+    pulse = sampled(recording, rng.uniform(0, recording.duration_s - duration_s) + times_s)
+    return CleanSegment(pulse, rate_hz, pressure_mmhg=recording.cuff_mmhg)
+
+
+def _start_s(recording: Recording, duration_s: int, span_s: float, rng: np.random.Generator) -> float:
     """Uneven beats are rare and teach the most, so some draws look for them."""
     assert recording.heartbeats is not None
-    starts_s = rng.uniform(0, recording.duration_s - 2.2 * duration_s, _TRIES)
+    starts_s = rng.uniform(0, recording.duration_s - span_s, _TRIES)
     if rng.random() >= 0.35:
         return float(starts_s[0])
     for start_s in starts_s:
@@ -82,6 +91,14 @@ def _start_s(recording: Recording, duration_s: int, rng: np.random.Generator) ->
     return float(starts_s[0])
 
 
+def _shows_ectopy(recording: Recording, start_s: float, end_s: float) -> bool:
+    """Whether an ECG that is otherwise steady has a premature beat well inside the stretch."""
+    if recording.heartbeats is None or recording.ecg is None or recording.rhythms == ("af",):
+        return False
+    premature_s = recording.heartbeats.premature_s(start_s - _EDGE_S, end_s + _EDGE_S)
+    return bool(((premature_s > start_s + _EDGE_S) & (premature_s < end_s - _EDGE_S)).any())
+
+
 def excerpt(
     recording: Recording, duration_s: int, rng: np.random.Generator, *, teach_rhythm: bool
 ) -> CleanSegment:
@@ -89,15 +106,17 @@ def excerpt(
     beats = recording.heartbeats
     assert beats is not None
     times_s, rate_hz = sample_times_s(duration_s, rng)
-    start_s = _start_s(recording, duration_s, rng)
-    steady = recording.rhythms != ("af",) and beats.looks_sinus(start_s, start_s + 2.2 * duration_s)
-    speed = 1.0 if rng.random() < 0.35 else log_uniform(0.6, 1.35, rng)
+    span_s = min(_FASTEST_REPLAY * duration_s, recording.duration_s - 2)
+    start_s = _start_s(recording, duration_s, span_s, rng)
+    steady = recording.rhythms != ("af",) and beats.looks_sinus(start_s, start_s + span_s)
+    speed = 1.0 if rng.random() < (0.6 if recording.arterial else 0.35) else log_uniform(0.6, 1.35, rng)
     if steady and rng.random() < 0.25:
         heart_rate_bpm = beats.rate_bpm(start_s, start_s + duration_s) or _FASTEST_SINUS_BPM
         speed = min(rng.uniform(1.2, 2.1), _FASTEST_SINUS_BPM / heart_rate_bpm)
     elif recording.rhythms == ("af",):
         speed = log_uniform(0.7, 1.25, rng)
 
+    speed = min(speed, span_s / duration_s)
     pace = np.full(len(times_s), speed)
     swayed = steady and speed < 1.2 and rng.random() < 0.25
     lag_s = 0.0
@@ -105,7 +124,7 @@ def excerpt(
         found_s = Analysis(sampled(recording, start_s + times_s), rate_hz, duration_s).found_s
         lag_s = pulse_lag_s(start_s + found_s, beats.between(start_s, start_s + duration_s).times_s)
         sway = Breathing(duration_s, log_uniform(5, 22, rng), rng, rng.uniform(0.03, 0.25))
-        pace *= np.exp(rng.uniform(0.03, 0.16) * sway.wave(times_s))
+        pace *= np.exp(rng.uniform(0.03, 0.28) * sway.wave(times_s))
     source_s = start_s + np.cumsum(pace) / rate_hz
     end_s = source_s[-1]
 
@@ -116,12 +135,17 @@ def excerpt(
         breaths_bpm = recording.breaths.rate_bpm(
             max(start_s, end_s - speed * frontend.WINDOW_S), end_s
         )
+    rhythms = recording.rhythms
+    if steady:
+        rhythms = ("sinus",)
+    elif _shows_ectopy(recording, max(start_s, end_s - speed * frontend.WINDOW_S), end_s):
+        rhythms = "pac", "pvc"
     unchanged = speed == 1 and not swayed
     return CleanSegment(
         sampled(recording, source_s),
         rate_hz,
         heartbeats,
-        (("sinus",) if steady else recording.rhythms) if teach_rhythm else (),
+        rhythms if teach_rhythm else (),
         breaths_bpm * speed if breaths_bpm else None,
         recording.arterial.pressure_mmhg(end_s) if recording.arterial and unchanged else None,
     )

@@ -22,15 +22,16 @@ from ppg_training.student.examples.analysis import Analysis
 from ppg_training.student.examples.clean_segment import CleanSegment, sample_times_s
 from ppg_training.student.examples.recorded import sampled
 
-_KINDS = {"pauses": 0.2, "sick sinus": 0.22, "block": 0.22, "weak early": 0.2}
-_KINDS |= {"alternans": 0.08, "steady": 0.08}
+_KINDS = {"pauses": 0.2, "sick sinus": 0.19, "block": 0.19, "weak early": 0.18}
+_KINDS |= {"alternans": 0.07, "slowing": 0.08, "steady": 0.09}
 _SOURCE_S, _SOURCE_HZ = 14, 50
+_SLOWEST_SOURCE_BPM, _FASTEST_SOURCE_BPM = 40, 180
 _SOURCE_TIMES_S = np.arange(_SOURCE_S * _SOURCE_HZ + 1) / _SOURCE_HZ
 _LEAD_S = 12  # the beats start this much earlier, so that a pattern starts at any point
 _NOT_SINUS = "pac", "pvc"  # a blocked premature beat leaves the same pulse
 
 
-def _steady_pulse(
+def _steady_beats(
     recordings: Sequence[Recording], rate_bpm: float, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """Some clean beats at about that rate, recorded if a few tries find any, and their feet."""
@@ -52,6 +53,27 @@ def _steady_pulse(
     return pulse, steady.times_s[(steady.times_s > 2) & (steady.times_s < _SOURCE_S)]
 
 
+def with_real_beats(
+    recordings: Sequence[Recording],
+    feet_s: Floats,
+    heights: Floats,
+    times_s: Floats,
+    rng: np.random.Generator,
+) -> Floats:
+    """A pulse with a beat of each height at each foot."""
+    rate_bpm = max(60 / float(np.median(np.diff(feet_s))), _SLOWEST_SOURCE_BPM)
+    source, own_feet_s = _steady_beats(recordings, min(rate_bpm, _FASTEST_SOURCE_BPM), rng)
+    return retiming.retimed(
+        source,
+        _SOURCE_HZ,
+        own_feet_s,
+        feet_s,
+        times_s,
+        heights=heights,
+        unchanged_share=rng.uniform(0.4, 0.9),
+    )
+
+
 def _beats(
     kind: str, duration_s: int, rate_bpm: float, breathing: Breathing, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
@@ -65,6 +87,12 @@ def _beats(
         intervals_s = np.diff(beats.times_s, prepend=0)
         paused = rng.random(len(intervals_s)) < rng.uniform(0.1, 0.5)
         intervals_s[paused] = 1.5 * 3 ** (rng.random(paused.sum()) ** 2)
+        beats = rhythms.Heartbeats(np.cumsum(intervals_s), beats.origins)
+    elif kind == "slowing":
+        since_s = beats.times_s - rng.uniform(0, duration_s + _LEAD_S)
+        done = np.clip(since_s / log_uniform(0.5, 12, rng), 0, 1)
+        slowed = (rate_bpm / rng.uniform(18, 45)) ** done
+        intervals_s = np.diff(beats.times_s, prepend=0) * slowed
         beats = rhythms.Heartbeats(np.cumsum(intervals_s), beats.origins)
     elif kind == "block":
         beats = rhythms.with_block(beats, int(log_uniform(3, 9, rng)))
@@ -83,25 +111,18 @@ def segment(
 ) -> CleanSegment:
     kind, rate_bpm = rng.choice(list(_KINDS), p=list(_KINDS.values())), log_uniform(55, 125, rng)
     if kind == "steady":  # or the network would take any re-timed beats for a block
-        rate_bpm = log_uniform(30, 110, rng)
+        rate_bpm = log_uniform(22, 110, rng)
     breathing = Breathing(duration_s + 2 * _LEAD_S, log_uniform(8, 25, rng), rng)
     feet_s, heights = _beats(kind, duration_s, rate_bpm, breathing, rng)
-    source, own_feet_s = _steady_pulse(recordings, rate_bpm, rng)
     times_s, rate_hz = sample_times_s(duration_s, rng)
-    pulse = retiming.retimed(
-        source,
-        _SOURCE_HZ,
-        own_feet_s,
-        feet_s,
-        times_s,
-        heights=heights,
-        unchanged_share=rng.uniform(0.4, 0.9),
-    )
+    pulse = with_real_beats(recordings, feet_s, heights, times_s, rng)
     if rng.random() < 0.5:
         pulse += log_uniform(0.01, 0.3, rng) * breathing.wave(times_s)
     found = CleanSegment(pulse, rate_hz, Events.annotated(feet_s), is_retimed=True)
     if kind == "steady":
         return replace(found, rhythms=("sinus",))
+    if kind == "slowing":
+        return found
     seen_s = feet_s[(feet_s > max(1, duration_s - frontend.WINDOW_S)) & (feet_s < duration_s - 1)]
     uneven = len(seen_s) > 2 and np.ptp(np.diff(seen_s)) > 0.25 * 60 / rate_bpm
     return replace(found, rhythms=_NOT_SINUS if uneven else ())

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import signal
 
 from ppg_signals.arrays import Flags, Floats
+from ppg_signals.simulator.breathing import Breathing
 from ppg_signals.simulator.chance import log_uniform
 from ppg_signals.simulator.motion import random_movement
 from ppg_signals.simulator.no_pulse import BEAT_LIKE, SOURCES, coloured_noise
@@ -76,6 +77,23 @@ def _reflected(pulse: Floats, rate_hz: float, rng: np.random.Generator) -> Float
     return np.asarray(mixed / size - doming)[1:]
 
 
+def _with_slow_waves(pulse: Floats, times_s: Floats, rng: np.random.Generator) -> Floats:
+    """Small vessels tighten and relax a few times a minute, as evenly as slow breathing. Unlike
+    breathing, that barely moves the heart rate."""
+    waves = Breathing(times_s[-1], rng.uniform(2.5, 7.5), rng, log_uniform(0.01, 0.3, rng))
+    depth = log_uniform(0.04, 0.5, rng)
+    swell = np.exp(depth * waves.wave(times_s))
+    level = np.quantile(pulse, rng.uniform(0.05, 0.6))
+    drift = depth * rng.normal(0, 0.8) * waves.wave(times_s, rng.random())
+    return np.asarray((pulse - level) * swell + drift)
+
+
+def _sway(times_s: Floats, rng: np.random.Generator) -> Floats:
+    """Of a rocking arm or a cable: it moves the baseline and leaves the beats as they are."""
+    rocking = Breathing(times_s[-1], rng.uniform(25, 65), rng, log_uniform(0.002, 0.1, rng))
+    return log_uniform(0.03, 0.6, rng) * rocking.wave(times_s)
+
+
 def _filtered(samples: Floats, rate_hz: float, rng: np.random.Generator) -> Floats:
     if rng.random() < 0.3:
         samples = _one_pole(samples, log_uniform(2.5, 12, rng), rate_hz)
@@ -134,7 +152,11 @@ def through_random_sensor(
 
     if not absent and rng.random() < 0.12:
         samples = _reflected(samples, rate_hz, rng)
-    if rng.random() < 0.4:  # vasomotion, which competes with slow breathing
+    if not absent and rng.random() < 0.14:
+        samples = _with_slow_waves(samples, times_s, rng)
+    if not absent and rng.random() < 0.06:
+        samples += _sway(times_s, rng)
+    if rng.random() < 0.3:  # vasomotion, which competes with slow breathing
         samples *= np.exp(
             log_uniform(0.02, 0.25, rng) * _one_pole(coloured_noise(count, 2, rng), 0.1, rate_hz)
         )

@@ -2,6 +2,8 @@
 breathing, and ectopy and tachycardia in windows longer than a clip."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,13 +14,21 @@ from ppg_signals.simulator.chance import log_uniform
 from ppg_signals.simulator.pulse import Body, render
 from ppg_signals.simulator.rhythms import Heartbeats, Origin
 from ppg_training.data.references import Events
-from ppg_training.student.examples.clean_segment import CleanSegment, sample_times_s
+from ppg_training.student.examples.clean_segment import NO_BREATHING, CleanSegment, sample_times_s
 
 Sequences = Mapping[str, Sequence[Heartbeats]]
 _Labelled = tuple[Heartbeats, tuple[str, ...]]
 
-_KINDS = {"sinus": 0.52, "ectopy": 0.08, "af": 0.05, "run": 0.06}
+_KINDS = {"sinus": 0.42, "swinging": 0.1, "ectopy": 0.08, "af": 0.05, "run": 0.06}
 _KINDS |= {"real sinus": 0.15, "real af": 0.11, "real other": 0.03}
+_APNOEA_SHARE = 0.05
+
+
+class Heart(NamedTuple):
+    beats: Heartbeats
+    rhythms: tuple[str, ...]
+    breathing: Breathing
+    respiratory_rate_bpm: float
 
 
 def _sinus(
@@ -38,6 +48,19 @@ def _sinus(
     )
 
 
+def _swinging(duration_s: int, breathing: Breathing, rng: np.random.Generator) -> Heartbeats:
+    """The sinus arrhythmia of the young, which can be as uneven as AF."""
+    return rhythms.sinus(
+        duration_s,
+        log_uniform(50, 100, rng),
+        breathing,
+        rng,
+        arrhythmia=rng.uniform(0.08, 0.3),
+        drift=log_uniform(0.003, 0.07, rng),
+        jitter=log_uniform(0.001, 0.025, rng),
+    )
+
+
 def _name_ectopy(beats: Heartbeats, duration_s: int) -> _Labelled:
     """A beat at the window's edge may or may not be seen, so it allows either name."""
     start_s = max(0, duration_s - frontend.WINDOW_S)
@@ -50,9 +73,10 @@ def _name_ectopy(beats: Heartbeats, duration_s: int) -> _Labelled:
 
 def _run(beats: Heartbeats, duration_s: int, rng: np.random.Generator) -> _Labelled:
     origin = Origin(int(rng.integers(1, 3)))
-    sustained = rng.random() < 0.5
-    start_s = -3 if sustained else rng.uniform(0, duration_s - 6)
-    rate_bpm = rng.uniform(165 if sustained else 140, 245)
+    sustained = rng.random() < 0.4
+    start_s = -3 if sustained else rng.uniform(0, duration_s - 5)
+    usual_bpm = 60 / float(np.median(np.diff(beats.times_s)))
+    rate_bpm = rng.uniform(165 if sustained else max(130, 1.5 * usual_bpm), 245)
     # The simulator cannot say how the two differ in a real pulse.
     return rhythms.with_run(beats, origin, start_s, duration_s + 3, rate_bpm), ("svt", "vt")
 
@@ -66,8 +90,11 @@ def _replay(
     return Heartbeats(times_s[times_s > -3], beats.origins[times_s > -3])
 
 
-def segment(sequences: Sequences, duration_s: int, rng: np.random.Generator) -> CleanSegment:
-    kind = rng.choice(list(_KINDS), p=list(_KINDS.values()))
+def heart(
+    sequences: Sequences, kinds: Mapping[str, float], duration_s: int, rng: np.random.Generator
+) -> Heart:
+    """`kinds` gives the share of each."""
+    kind = rng.choice(list(kinds), p=list(kinds.values()))
     rate_bpm = log_uniform(48, 115, rng)
     if kind == "sinus" and rng.random() < 0.4:
         rate_bpm = rng.triangular(95, 115, 200) if rng.random() < 0.75 else rng.uniform(20, 50)
@@ -75,12 +102,16 @@ def segment(sequences: Sequences, duration_s: int, rng: np.random.Generator) -> 
     breaths_bpm = (
         rng.uniform(4, fastest_bpm) if rng.random() < 0.7 else log_uniform(4, fastest_bpm, rng)
     )
+    if kind == "swinging":
+        breaths_bpm = rng.uniform(5, 22)
     breathing = Breathing(duration_s, breaths_bpm, rng, log_uniform(0.01, 0.22, rng))
 
     beats: Heartbeats
     names: tuple[str, ...]
     beats, names = _sinus(duration_s, rate_bpm, breathing, rng), ("sinus",)
-    if kind == "ectopy":
+    if kind == "swinging":
+        beats = _swinging(duration_s, breathing, rng)
+    elif kind == "ectopy":
         origin, share = Origin(int(rng.integers(1, 3))), log_uniform(0.03, 0.55, rng)
         beats = _sinus(2 * duration_s, rate_bpm, breathing, rng)  # atrial beats shorten it
         beats, names = _name_ectopy(rhythms.with_ectopy(beats, origin, share, rng), duration_s)
@@ -99,12 +130,37 @@ def segment(sequences: Sequences, duration_s: int, rng: np.random.Generator) -> 
     elif kind == "real other":  # flutter or pacing, which none of the six rhythms names
         beats, names = _replay(sequences["other"], duration_s, rng), ()
 
-    times_s, rate_hz = sample_times_s(duration_s, rng)
     breaths = Events.annotated(breathing.times_s)
+    counted_bpm = breaths.rate_bpm(max(0, duration_s - frontend.WINDOW_S), duration_s)
+    return Heart(beats, names, breathing, counted_bpm or breaths_bpm)
+
+
+def _in_apnoea(duration_s: int, rng: np.random.Generator) -> tuple[Heart, Body]:
+    """Only slow waves of the vessels and of the heart rate are left."""
+    breathing, body = Breathing(duration_s, 15, rng), Body.random(rng)
+    beats = rhythms.sinus(
+        duration_s,
+        log_uniform(48, 130, rng),
+        breathing,
+        rng,
+        arrhythmia=0,
+        drift=log_uniform(0.002, 0.03, rng),
+        jitter=log_uniform(0.001, 0.015, rng),
+    )
+    body = replace(body, breath_in_baseline=0, breath_in_amplitude=0, breath_in_width=0)
+    return Heart(beats, ("sinus",), breathing, NO_BREATHING), body
+
+
+def segment(sequences: Sequences, duration_s: int, rng: np.random.Generator) -> CleanSegment:
+    if rng.random() < _APNOEA_SHARE:
+        drawn, body = _in_apnoea(duration_s, rng)
+    else:
+        drawn, body = heart(sequences, _KINDS, duration_s, rng), Body.random(rng)
+    times_s, rate_hz = sample_times_s(duration_s, rng)
     return CleanSegment(
-        render(beats, breathing, Body.random(rng), times_s, rng),
+        render(drawn.beats, drawn.breathing, body, times_s, rng),
         rate_hz,
-        Events.annotated(beats.times_s),
-        names,
-        breaths.rate_bpm(max(0, duration_s - frontend.WINDOW_S), duration_s) or breaths_bpm,
+        Events.annotated(drawn.beats.times_s),
+        drawn.rhythms,
+        drawn.respiratory_rate_bpm,
     )
