@@ -39,7 +39,7 @@ fuzz:
 model: .venv/installed
 	OMP_NUM_THREADS=1 $(BIN)/ppg-train teacher
 	OMP_NUM_THREADS=1 $(BIN)/ppg-train student
-	OMP_NUM_THREADS=1 $(BIN)/ppg-train distil runs/teacher runs/student
+	OMP_NUM_THREADS=1 $(BIN)/ppg-train distil runs/teacher runs/student --start-from runs/student
 	OMP_NUM_THREADS=1 $(BIN)/ppg-train tracker
 	$(BIN)/ppg-export bundle runs/distilled --tracker runs/tracker --out sdk/ppg_sdk/model
 

@@ -63,7 +63,7 @@ def _on_the_host(counts: Floats) -> tuple[list[float], Floats]:
     for samples, wave in zip(seconds, waves, strict=True):
         core.push(samples, 0)
         if core.follow(lock):
-            beats_s += lock.beat_times_s
+            beats_s += [time_s for time_s, _, _ in lock.beats]
         if lock.analysed:
             core.waveform(wave)
     return beats_s, _WAVE_GAIN * waves.ravel().astype(float)

@@ -12,11 +12,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import numpy as np
-
-from ppg_export.fitting import pressure_weights, rhythm_thresholds
+from ppg_export.fitting import pressure_weights
 from ppg_export.formats import onnx_graph, quantise, tflite
-from ppg_sdk import Reading, analyze, bundle, runtimes
+from ppg_sdk import analyze, bundle, runtimes
 from ppg_sdk.bundle import MANIFEST_FILE
 from ppg_sdk.manifest import (
     FORMAT_VERSION,
@@ -28,10 +26,8 @@ from ppg_sdk.manifest import (
     TrackerThresholds,
 )
 from ppg_training.data.datasets import Recording
-from ppg_training.data.rhythms import RHYTHMS, members
+from ppg_training.data.rhythms import MEANINGS
 from ppg_training.errors import DataError
-from ppg_training.evaluation import window_sets
-from ppg_training.evaluation.episodes import Joined, joined
 from ppg_training.models.student import Student
 from ppg_training.models.tracker import RateTracker
 from ppg_training.student.examples.batches import Batches
@@ -39,6 +35,7 @@ from ppg_training.tracker.batches import Batches as TrackerBatches
 
 _DECISIONS = Path(__file__).parent / "decisions.toml"
 _CALIBRATION_STEPS = 6
+_LEAST_PRECISION = 0.8
 _MOST_AUROC_LOST = 0.005
 _MOST_ERROR_GAINED = 0.03
 
@@ -81,22 +78,25 @@ def _files(networks: Networks) -> dict[str, bytes]:
 
 
 def unfitted(networks: Networks, classes: Sequence[str]) -> Manifest:
-    """A manifest with nothing fitted yet, so a stream shows the network's own outputs."""
+    """A manifest with the decisions of decisions.toml, and no pressure fitted yet."""
     decisions = tomllib.loads(_DECISIONS.read_text(encoding="utf-8"))
+
+    def rhythm_class(name: str, label: str) -> RhythmClass:
+        labels = decisions["labels"]
+        return RhythmClass(name, label, **labels.get(label, labels["usual"]))
+
     return Manifest(
         FORMAT_VERSION,
         FRONT_END,
         {name: hashlib.sha256(data).hexdigest() for name, data in _files(networks).items()},
         decisions["activation"],
-        1.0,
-        [
-            RhythmClass(name, **decisions["classes"][name], start=NEVER, hold=NEVER)
-            for name in classes
-        ],
+        decisions["temperature"],
+        [rhythm_class(name, decisions["classes"][name]) for name in classes],
         Thresholds(**decisions["thresholds"]),
         pressure_weights.UNFITTED[0],
         pressure_weights.UNFITTED[1],
         TrackerThresholds(**decisions["tracker"]),
+        rhythm_class("arrhythmia", "arrhythmia"),
     )
 
 
@@ -128,49 +128,23 @@ def check_int8(in_float: dict[str, float], in_int8: dict[str, float]) -> None:
             )
 
 
-def fit_rhythm(
-    networks: Networks,
-    manifest: Manifest,
-    validation: window_sets.WindowSets,
-    patients: Sequence[Recording],
-) -> Manifest:
-    sets = validation.clips, validation.patients, validation.sinus
-    with draft(networks, manifest) as folder:
-        model = window_sets.from_bundle(folder)
-    raw = np.concatenate([each.predictions(model).rhythms for each in sets])
-    within = np.array([members([name], model.classes) for name in RHYTHMS])
-    allowed = np.concatenate([each.truths for each in sets]) @ within > 0
-    temperature = rhythm_thresholds.temperature(raw, allowed)
-    probabilities = rhythm_thresholds.calibrated(raw, temperature)
-
-    def with_hold(hold: float) -> Manifest:
-        classes = []
-        for rhythm, right in zip(manifest.classes, allowed.T, strict=True):
-            scores = rhythm_thresholds.label_probabilities(
-                probabilities, manifest.classes, rhythm.label
-            )
-            start = rhythm_thresholds.start(scores, right, rhythm.abnormal)
-            classes.append(replace(rhythm, start=start, hold=hold))
-        return replace(manifest, temperature=temperature, classes=classes)
-
-    def run(hold: float, recording: Joined) -> list[Reading]:
-        with draft(networks, with_hold(hold)) as folder:
-            return analyze(*recording, model=folder)
-
-    return with_hold(rhythm_thresholds.hold(run, list(joined(patients))))
-
-
 def confirm_labels(networks: Networks, manifest: Manifest, clips: Sequence[Recording]) -> Manifest:
+    """Withdraws each abnormal label that a stream gets wrong too often on those clips."""
     right = defaultdict(list)
     with draft(networks, manifest) as folder:
         for clip in clips:
             label = analyze(clip.ppg, clip.rate_hz, model=folder)[-1].rhythm
-            right[label].append(label in clip.rhythms)
-    classes = [
-        rhythm_thresholds.confirmed(each, right[each.label] if each.label in RHYTHMS else [])
-        for each in manifest.classes
-    ]
-    return replace(manifest, classes=classes)
+            if label in MEANINGS:
+                right[label].append(clip.rhythms[0] in MEANINGS[label])
+
+    def confirmed(rhythm: RhythmClass) -> RhythmClass:
+        given = right[rhythm.label]
+        if rhythm.abnormal and sum(given) < _LEAST_PRECISION * len(given):
+            return replace(rhythm, start=NEVER)
+        return rhythm
+
+    unclear = manifest.arrhythmia and confirmed(manifest.arrhythmia)
+    return replace(manifest, classes=list(map(confirmed, manifest.classes)), arrhythmia=unclear)
 
 
 def fit_pressure(

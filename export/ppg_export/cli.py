@@ -56,8 +56,6 @@ def bundle(
         models = window_sets.from_student(student, config.classes), window_sets.from_bundle(folder)
     bundling.check_int8(*map(validation.metrics, models))
     ppg_command.note("Fitting the decisions.")
-    patients = datasets.load(data, "mimic_perform_af", "validation")
-    manifest = bundling.fit_rhythm(networks, manifest, validation, patients)
     clips = datasets.load(data, "liu2022", "validation")
     manifest = bundling.confirm_labels(networks, manifest, clips)
     seen, unseen = (datasets.load(data, "vitaldb", split) for split in ("train", "validation"))

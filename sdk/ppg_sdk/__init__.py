@@ -1,5 +1,6 @@
 """Beats, heart rate, breathing, rhythm and blood pressure from a stream of PPG samples."""
 
+from ppg_sdk.alarms import Alarm, AlarmKind, Alarms, Priority
 from ppg_sdk.errors import (
     BundleError,
     CalibrationError,
@@ -9,10 +10,14 @@ from ppg_sdk.errors import (
     SettingError,
 )
 from ppg_sdk.frontend import VERSION as __version__
-from ppg_sdk.reading import BloodPressure, Ending, Episode, Reading, Status
+from ppg_sdk.reading import Beat, BloodPressure, Ending, Episode, Reading, Status
 from ppg_sdk.stream import Stream, analyze, find_pulse
 
 __all__ = [
+    "Alarm",
+    "AlarmKind",
+    "Alarms",
+    "Beat",
     "BloodPressure",
     "BundleError",
     "CalibrationError",
@@ -20,6 +25,7 @@ __all__ = [
     "Episode",
     "MissingDependencyError",
     "PpgError",
+    "Priority",
     "Reading",
     "SampleError",
     "SettingError",

@@ -32,7 +32,8 @@ class Lock:
     analysed: bool
     pulse_seen: bool
     quality: float
-    beat_times_s: list[float]
+    beats: list[tuple[float, float, float]]
+    """Each one's time, interval and amplitude."""
 
 class Core:
     def __init__(self, rate_hz: float, /) -> None: ...
@@ -51,6 +52,7 @@ class Core:
     def step(self) -> bool: ...
     def summarize(self, usable: int, /) -> None: ...
     def waveform(self, into: NDArray[np.float32], /) -> int: ...
+    def input(self, into: NDArray[np.float32], /) -> int: ...
     def network_inputs(self) -> tuple[bytes, bytes, bytes]:
         """Copies of `frames`, `features` and `breathing`."""
 
@@ -62,7 +64,8 @@ class Core:
 
     # Written by `step`. The arrays here and below are views that later calls overwrite.
     frames: NDArray[np.float32]
-    beat_times_s: list[float]
+    beats: list[tuple[float, float, float]]
+    """Each one's time, interval and amplitude."""
     beat_count: int
     step_has_gap: bool
 

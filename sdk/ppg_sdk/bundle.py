@@ -131,7 +131,7 @@ def _expected_shapes(manifest: Manifest) -> dict[str, tuple[int, ...]]:
         "pooling": (1, 1, 2, frontend.WINDOW_S),
         "cues": (1, frontend.FEATURES),
         "spectra": (1, 1, frontend.BREATH_BINS, frontend.BREATH_CHANNELS),
-        "judgements": (1, len(QUALITY_OUTPUTS)),
+        "judgements": (1, len(QUALITY_OUTPUTS) - (manifest.thresholds.reshaped is None)),
         "estimates": (1, len(PRESSURES) + len(manifest.classes)),
         "breathing": (1, frontend.BREATH_BINS),
     }

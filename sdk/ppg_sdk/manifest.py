@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 from ppg_sdk import frontend
 
 FORMAT_VERSION = 2
-"""Format 1 has no rate tracker, and is otherwise the same."""
+"""Format 1 has no rate tracker and no `arrhythmia`, and is otherwise the same."""
 NEVER = 2.0
 """A probability that no label reaches."""
 
@@ -27,7 +27,7 @@ class RhythmClass:
     """Classes with one label add up their probabilities, and the first one's settings count."""
     abnormal: bool
     sudden: bool
-    """A regular tachycardia, which only a sudden start or a very high rate tells from sinus."""
+    """A tachycardia whose wave a fast sinus rhythm can share, so the beats must differ too."""
     start: float
     """The probability that first earns the label, or NEVER."""
     hold: float
@@ -43,9 +43,11 @@ class Thresholds:
     lost_beats: float
     """A second's expected count of beats with no pulse is taken as 0 up to this."""
     lone_lost_beat: float
-    """The same, while few beats are being lost."""
+    """Outside AF, a beat is added only from this count: the interval may be a true pause."""
     breathing: float
     """The probability that must lie near the respiratory rate."""
+    reshaped: float | None = None
+    """From this mean probability of a reshaped pulse, pressure is withheld. Format 1 has none."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ class TrackerThresholds:
     """From this, its own rate is given."""
     without_acceleration: float
     """The same, while it carries on from trusted beats."""
+    to_start: float
+    """The same, when no rate has been given for a while. A stride alone seldom reaches it."""
     contradicts: float
     """Under this, the beats' rate is withheld."""
     contradicts_in_motion: float
@@ -100,6 +104,8 @@ class Manifest:
     diastolic: PressureFit
     tracker: TrackerThresholds | None = None
     """None if the bundle has no rate tracker."""
+    arrhythmia: RhythmClass | None = None
+    """The label for when only the abnormal classes together are likely enough, if there is one."""
 
 
 _Parsed = TypeVar("_Parsed")

@@ -14,8 +14,9 @@ Tensor = NDArray[np.float32]
 INPUTS = ("frames", "pooling", "cues", "spectra")
 OUTPUTS = ("judgements", "estimates", "breathing")
 """The graph's tensors, named as bundles store them. `cues` takes the core's features."""
-QUALITY_OUTPUTS = ("pulse", "usable", "lost_beats")
-"""The `judgements` tensor: two logits, and the log count of heartbeats that sent no pulse."""
+QUALITY_OUTPUTS = ("pulse", "usable", "lost_beats", "reshaped")
+"""The `judgements` tensor. All are logits, but for the log count of heartbeats that sent no pulse.
+Format 1 lacks the last, which says that a high-pass or the rails have changed the pulse's shape."""
 PRESSURES = ("systolic", "diastolic")
 """These lead the `estimates` output, and the rhythm logits follow."""
 PRESSURE_UNIT_MMHG = 20.0

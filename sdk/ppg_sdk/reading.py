@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 
 class Status(StrEnum):
@@ -59,19 +59,29 @@ class BloodPressure:
         }
 
 
+class Beat(NamedTuple):
+    time_s: float
+    """Of its systolic peak, on the input's time axis."""
+    interval_ms: float | None
+    """From the upstroke of the beat before. None across anything doubtful; a pause has one."""
+    amplitude: float
+    """From foot to peak, in the input's units."""
+    premature: bool
+
+
 class Ending(StrEnum):
     RHYTHM_CHANGE = "rhythm_change"
-    """Another label was given."""
+    """Another label took its place."""
     UNCERTAIN = "uncertain"
-    """There was a pulse, but no label for 10 s."""
+    """There was a pulse, but no label for a minute."""
     SIGNAL_LOSS = "signal_loss"
     FLUSH = "flush"
 
 
 @dataclass(frozen=True, slots=True)
 class Episode:
-    """From the first second with an abnormal label to the last. Only `rhythm_change` says that the
-    rhythm itself has ended."""
+    """From the onset of an abnormal rhythm to the last second with its label. Only `rhythm_change`
+    says that the rhythm itself has ended."""
 
     rhythm: str
     start_s: float
@@ -92,7 +102,7 @@ class Episode:
 class Reading:
     """A value that the signal does not support is None.
 
-    All are unless `status` is `ok`, except the heart rate when it is `rate_only`.
+    All vital signs are unless `status` is `ok`, except the heart rate when it is `rate_only`.
     """
 
     time_s: float
@@ -113,6 +123,10 @@ class Reading:
     blood_pressure: BloodPressure | None = None
     episodes: tuple[Episode, ...] = ()
     """Those that have ended since the last reading, then any in progress."""
+    beats: tuple[Beat, ...] = ()
+    """Those of `beat_times_s`."""
+    pulseless_s: float | None = None
+    """Since the last beat of a clear pulse, if that is over 2 s and the probe shows no fault."""
 
     def to_dict(self) -> dict[str, Any]:
         """Every field, in the types that JSON has."""
@@ -122,4 +136,5 @@ class Reading:
             "rhythm_probabilities": self.rhythm_probabilities and dict(self.rhythm_probabilities),
             "blood_pressure": self.blood_pressure and self.blood_pressure.to_dict(),
             "episodes": [episode.to_dict() for episode in self.episodes],
+            "beats": [beat._asdict() for beat in self.beats],
         }

@@ -9,12 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 from ppg_sdk import bundle, calibration, frontend
 from ppg_sdk.arguments import as_acceleration, as_samples, number_between, one_of
 from ppg_sdk.decisions.episodes import Episodes
-from ppg_sdk.decisions.tracking import Tracking
+from ppg_sdk.decisions.premature import PrematureBeats
+from ppg_sdk.decisions.standstill import Standstill
 from ppg_sdk.decisions.vitals import NO_VITALS, CoreVitals, NetworkVitals
 from ppg_sdk.errors import CalibrationError, SettingError
 from ppg_sdk.network import Network
 from ppg_sdk.rate_network import RateNetwork
-from ppg_sdk.reading import Ending, Reading, Status
+from ppg_sdk.reading import Beat, Ending, Reading, Status
 
 RuntimeName = Literal["auto", "onnx", "tflite", "none"]
 Polarity = Literal["auto", "upright", "inverted"]
@@ -80,7 +81,9 @@ class Stream:
             )
         self._tracker = self._measurer.tracker
         self._vitals = NO_VITALS
-        self._beat_times_s: list[float] = []
+        self._beats: list[Beat] = []
+        self._premature, self._standstill = PrematureBeats(), Standstill(core)
+        self._pulseless_s: float | None = None
         self._episodes = Episodes()
         self._reported_s = 0
         self._sensor_off = False
@@ -207,24 +210,29 @@ class Stream:
         tracker, measurer, now_s = self._tracker, self._measurer, self._core.seconds
         tracker.advance(self._sensor_off)
         self._sensor_off = False
-        if tracker.status is Status.OK:
-            self._beat_times_s += tracker.release_beats()
+        status = tracker.status
+        found = tracker.release_beats() if status is Status.OK else []
         self._vitals = measurer.measure()
-        signal_lost = tracker.state is not Tracking.LOCKED or tracker.status is Status.NO_PULSE
-        self._episodes.note(now_s, self._vitals.rhythm, measurer.rhythm_is_abnormal, signal_lost)
+        rhythm = self._vitals.rhythm
+        for beat in found:
+            self._beats.append(self._premature.marked(beat, rhythm))
+        self._pulseless_s = self._standstill.advance(status, found, tracker.sign)
+        self._episodes.note(now_s, status, rhythm, measurer.rhythm_is_abnormal)
         if now_s % self._hop_s == 0:
             readings.append(self._report())
 
     def _report(self) -> Reading:
         self._reported_s = self._core.seconds
-        beat_times_s, self._beat_times_s = self._beat_times_s, []
+        beats, self._beats = tuple(self._beats), []
         return Reading(
             float(self._reported_s),
             self._tracker.status,
             self._tracker.quality,
-            tuple(beat_times_s),
+            tuple([beat.time_s for beat in beats]),
             *self._vitals,
             self._episodes.take(),
+            beats,
+            self._pulseless_s,
         )
 
 

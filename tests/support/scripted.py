@@ -55,7 +55,11 @@ WITH_TRACKER = replace(
     MANIFEST,
     format_version=2,
     tracker=TrackerThresholds(
-        with_acceleration=0.6, without_acceleration=0.7, contradicts=0.05, contradicts_in_motion=0.2
+        with_acceleration=0.6,
+        without_acceleration=0.7,
+        to_start=0.85,
+        contradicts=0.05,
+        contradicts_in_motion=0.2,
     ),
 )
 

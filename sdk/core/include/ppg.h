@@ -50,6 +50,8 @@ typedef struct {
     double beat_times_s[PPG_MAX_STEP_BEATS]; /* systolic peaks, on the input's time axis */
     int beat_count;
     bool has_gap; /* a hole too long to bridge touches this second */
+    float beat_intervals_s[PPG_MAX_STEP_BEATS]; /* from the upstroke before; 0 if there is none */
+    float beat_amplitudes[PPG_MAX_STEP_BEATS];  /* foot to peak, in the input's units */
 } ppg_second;
 
 /* A statistic with too few beats behind it is 0. */
@@ -82,9 +84,12 @@ typedef struct {
     float quality;               /* of the newest beats, from 0 to 1; they are usable from 0.5 */
     int beat_count;              /* of new beats, when ppg_follow returns true */
     double beat_times_s[PPG_MAX_LOCK_BEATS];
+    float beat_intervals_s[PPG_MAX_LOCK_BEATS]; /* 0 across anything doubtful */
+    float beat_amplitudes[PPG_MAX_LOCK_BEATS];
 
     uint32_t usable; /* the rest is private */
     int doubted_s;
+    bool kept_last_beat;
     double newest_beat_s;
 } ppg_lock;
 
@@ -126,6 +131,10 @@ void ppg_summarize(const ppg_core *core, uint32_t usable, ppg_summary *summary);
 
 /* Copies up to `capacity` of the newest pulse-band samples, oldest first, and returns how many. */
 size_t ppg_waveform(const ppg_core *core, float *samples, size_t capacity);
+
+/* The same for the input at PPG_RATE_HZ, unfiltered, in its own units, less its newest value. A gap
+ * is flat. It needs no ppg_acquire. */
+size_t ppg_input(const ppg_core *core, float *samples, size_t capacity);
 
 /* The rest gives the rate tracker its input. It needs no ppg_acquire. */
 

@@ -48,10 +48,13 @@ ppg_polarity polarity_of(int sign)
     return sign < 0 ? PPG_INVERTED : PPG_UPRIGHT;
 }
 
-nb::list listed(const double *values, int count)
+// Of a ppg_second or a ppg_lock.
+template <typename Holder> nb::list beats_of(const Holder &holder)
 {
     nb::list list;
-    for (int i = 0; i < count; i++) list.append(values[i]);
+    for (int i = 0; i < holder.beat_count; i++)
+        list.append(nb::make_tuple(holder.beat_times_s[i], holder.beat_intervals_s[i],
+                                   holder.beat_amplitudes[i]));
     return list;
 }
 
@@ -90,8 +93,7 @@ NB_MODULE(_core, module)
         .def_ro("analysed", &ppg_lock::analysed)
         .def_ro("pulse_seen", &ppg_lock::pulse_seen)
         .def_ro("quality", &ppg_lock::quality)
-        .def_prop_ro("beat_times_s",
-                     [](const ppg_lock &self) { return listed(self.beat_times_s, self.beat_count); });
+        .def_prop_ro("beats", beats_of<ppg_lock>);
 
 #define SUMMARY(name) def_prop_ro(#name, summary_field<&ppg_summary::name>)
     nb::class_<Core>(module, "Core")
@@ -127,6 +129,10 @@ NB_MODULE(_core, module)
              [](const Core &self, const Buffer &into) {
                  return ppg_waveform(self.core, into.data(), into.size());
              })
+        .def("input",
+             [](const Core &self, const Buffer &into) {
+                 return ppg_input(self.core, into.data(), into.size());
+             })
         .def("network_inputs",
              [](const Core &self) {
                  return nb::make_tuple(copied(self.second.frames), copied(self.summary.cues),
@@ -138,10 +144,7 @@ NB_MODULE(_core, module)
         .def_prop_ro("motion_g", [](const Core &self) { return ppg_motion_g(self.motion, self.core); })
         .def_prop_ro("step_has_gap", [](const Core &self) { return self.second.has_gap; })
         .def_prop_ro("beat_count", [](const Core &self) { return self.second.beat_count; })
-        .def_prop_ro("beat_times_s",
-                     [](const Core &self) {
-                         return listed(self.second.beat_times_s, self.second.beat_count);
-                     })
+        .def_prop_ro("beats", [](const Core &self) { return beats_of(self.second); })
         .def_prop_ro("frames",
                      [](Core &self) {
                          return View(self.second.frames, {PPG_FRAME_RATE_HZ, PPG_FRAME_CHANNELS});

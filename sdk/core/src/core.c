@@ -128,6 +128,8 @@ static void report_beats(ppg_core *core, ppg_second *second)
            second->beat_count < PPG_MAX_STEP_BEATS) {
         const ppg_beat *beat = ppg_beats_at(beats, beats->count - ++core->reported_beats);
         const uint64_t confirmed = core->cursor - (beats->level.count - beat->confirmed);
+        second->beat_intervals_s[second->beat_count] = beat->interval_s;
+        second->beat_amplitudes[second->beat_count] = beat->amplitude / fabsf(core->scale);
         second->beat_times_s[second->beat_count++] =
             ((double)confirmed - (double)beat->peak_age - PPG_RESAMPLER_DELAY) / PPG_RATE_HZ;
     }
@@ -201,5 +203,19 @@ size_t ppg_waveform(const ppg_core *core, float *samples, size_t capacity)
     if (count > capacity) count = capacity;
     for (size_t i = 0; i < count; i++)
         samples[i] = ppg_ring_at(pulse, (int)(count - 1 - i)) / magnitude;
+    return count;
+}
+
+size_t ppg_input(const ppg_core *core, float *samples, size_t capacity)
+{
+    const uint64_t made = core->resampler.outputs;
+    size_t count = made < PPG_RING_SIZE ? (size_t)made : PPG_RING_SIZE;
+    float level = 0;
+    if (count > capacity) count = capacity;
+    for (size_t age = 0; age < count; age++) {
+        const float change = ppg_ring_at(&core->history, (int)age);
+        samples[count - 1 - age] = level;
+        if (!isnan(change)) level -= change;
+    }
     return count;
 }

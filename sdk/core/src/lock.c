@@ -59,22 +59,42 @@ static bool waits_in_pause(const ppg_lock *lock, const ppg_summary *summary)
            summary->since_beat_s <= LONGEST_PAUSE_S && (lock->usable & 2);
 }
 
+static void drop_beats(ppg_lock *lock)
+{
+    lock->beat_count = 0;
+    lock->kept_last_beat = false;
+}
+
+static void keep_beat(ppg_lock *lock, const ppg_second *second, int i)
+{
+    const bool is_new = second->beat_times_s[i] > lock->newest_beat_s + SAME_BEAT_S;
+    const bool has_room = lock->beat_count < PPG_MAX_LOCK_BEATS;
+    if (is_new && has_room) {
+        const int place = lock->beat_count++;
+        lock->beat_times_s[place] = second->beat_times_s[i];
+        lock->beat_intervals_s[place] = lock->kept_last_beat ? second->beat_intervals_s[i] : 0;
+        lock->beat_amplitudes[place] = second->beat_amplitudes[i];
+    }
+    lock->kept_last_beat = has_room;
+}
+
 /* Marks one analysed second as usable or not, and holds its beats until they can be believed. */
 static void note_second(ppg_lock *lock, const ppg_second *second, const ppg_summary *summary)
 {
     lock->usable <<= 1;
-    if (second->has_gap) return;
+    if (second->has_gap) {
+        lock->kept_last_beat = false;
+        return;
+    }
     /* A slow pulse takes some seconds to show two beats, and nothing speaks against those. */
     if (has_two_beats(summary) && !newest_beats_are_usable(summary) &&
         !waits_in_pause(lock, summary)) {
         lock->usable &= ~UINT32_C(2); /* a fault is often plain only a second after it began */
-        lock->beat_count = 0;
+        drop_beats(lock);
         return;
     }
     lock->usable |= 1;
-    for (int i = 0; i < second->beat_count && lock->beat_count < PPG_MAX_LOCK_BEATS; i++)
-        if (second->beat_times_s[i] > lock->newest_beat_s + SAME_BEAT_S)
-            lock->beat_times_s[lock->beat_count++] = second->beat_times_s[i];
+    for (int i = 0; i < second->beat_count; i++) keep_beat(lock, second, i);
 }
 
 static void note_quality(ppg_lock *lock, const ppg_summary *summary)
@@ -99,8 +119,9 @@ bool ppg_follow(ppg_core *core, ppg_lock *lock, ppg_summary *summary)
     ppg_second second;
     lock->analysed = lock->pulse_seen = false;
     lock->quality = 0;
-    if (searching || lock->doubted_s == 0) lock->beat_count = 0;
+    if (lock->doubted_s == 0) lock->beat_count = 0; /* the caller has had them */
     if (searching) {
+        drop_beats(lock);
         if (ppg_had_gap(core)) return false;
         lock->usable = 0;
         polarity = ppg_acquire(core, lock->known_polarity);

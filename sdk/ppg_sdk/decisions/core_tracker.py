@@ -1,6 +1,7 @@
 """Tracking with no network. The C core's own lock decides, as it does in firmware."""
 
 from ppg_sdk import frontend
+from ppg_sdk.decisions.beats import FoundBeat
 from ppg_sdk.decisions.tracking import Finding, Tracker
 
 
@@ -14,8 +15,8 @@ class CoreTracker(Tracker):
             self._core_lock = frontend.Lock(self._known_sign)
         super().advance(sensor_off)
 
-    def release_beats(self) -> list[float]:
-        return self._core_lock.beat_times_s
+    def release_beats(self) -> list[FoundBeat]:
+        return self._core_lock.beats
 
     def _search(self) -> Finding:
         return self._follow()  # the core knows by itself which of the two to do

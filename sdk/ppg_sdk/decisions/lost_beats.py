@@ -37,6 +37,10 @@ class LostBeats:
     def any(self) -> bool:
         return self._seconds_with_none < frontend.RATE_WINDOW_S
 
+    @property
+    def likely_in_newest(self) -> bool:
+        return self._newest_first[0][1] > self._fitted.lone_lost_beat
+
     def share(self, intervals: int, in_af: bool) -> float:
         """How many were lost for each beat found, within that many of the newest intervals."""
         found, lost = 0, 0.0

@@ -2,7 +2,7 @@
 
 from ppg_sdk import frontend
 from ppg_sdk.decisions import thresholds
-from ppg_sdk.decisions.beats import BeatLog
+from ppg_sdk.decisions.beats import BeatLog, FoundBeat, without_interval
 from ppg_sdk.decisions.lost_beats import LostBeats
 from ppg_sdk.decisions.motion import Motion, MotionHoldOff
 from ppg_sdk.decisions.quality import cannot_be_a_pulse, sigmoid
@@ -47,7 +47,7 @@ class NetworkTracker(Tracker):
         if sensor_off:
             self._beats.forget_doubtful()
 
-    def release_beats(self) -> list[float]:
+    def release_beats(self) -> list[FoundBeat]:
         return self._beats.release()
 
     def _analyse(self) -> Finding:
@@ -126,7 +126,7 @@ class NetworkTracker(Tracker):
             self._discard(age_s)
         self._beats.doubt([])
         if self.usable.newest:
-            self._beats.add(self._core.beat_times_s)
+            self._beats.add(self._core.beats)
 
     def _replay_holds_a_pulse(self, qualities: list[float]) -> bool:
         return (
@@ -161,7 +161,7 @@ class NetworkTracker(Tracker):
             self.usable.count(thresholds.LOST_AFTER_S) == 0
             or self.usable.count(thresholds.PATCHY_SPAN_S) < thresholds.FEWEST_USABLE_IN_SPAN_S
             or self._core.since_beat_s > thresholds.LONGEST_PAUSE_S
-            or len(self._beats.waiting_s) > thresholds.MOST_UNREPORTED_BEATS
+            or len(self._beats.waiting) > thresholds.MOST_UNREPORTED_BEATS
         )
 
     def _unlock(self) -> None:
@@ -180,7 +180,7 @@ class NetworkTracker(Tracker):
         usable.add(True)
         self._core.summarize(usable.bits)
         self._network.step(usable.bits)
-        pulse_logit, quality_logit, log_lost_beats = self._network.quality_outputs
+        pulse_logit, quality_logit, log_lost_beats = self._network.quality_outputs[:3]
         clean_s = thresholds.CLEAN_BEFORE_LOST_BEAT_S
         clean = usable.count(clean_s) == clean_s
         self._lost_beats.note(self._core.beat_count, log_lost_beats, clean)
@@ -191,12 +191,22 @@ class NetworkTracker(Tracker):
     def _mark_second(self, pulse_seen: bool, usable: bool) -> None:
         if self._core.step_has_gap:
             self._discard(0)
+            self._beats.break_interval()
         elif usable:
-            self._beats.add(self._core.beat_times_s)
+            self._beats.add(self._usable_beats())
         else:
             self._discard(0)
             self._discard(1)  # a fault is often plain only a second after it began
-            self._beats.doubt(self._core.beat_times_s if pulse_seen else [])
+            self._beats.doubt(self._core.beats if pulse_seen else [])
+
+    def _usable_beats(self) -> list[FoundBeat]:
+        """An interval that holds a lost beat is no heartbeat's. A pause keeps its length."""
+        beats = self._core.beats
+        if beats and self._lost_beats.likely_in_newest:
+            longest = max(beats, key=lambda beat: beat[1])
+            if longest[1] <= thresholds.PAUSE_S:
+                beats[beats.index(longest)] = without_interval(longest)
+        return beats
 
     def _discard(self, age_s: int) -> None:
         self.usable.discard(age_s)

@@ -1,4 +1,4 @@
-"""How a fast pulse began. That alone tells SVT and VT from a fast sinus rhythm."""
+"""How a fast pulse began. That, more than its wave, tells SVT and VT from a fast sinus rhythm."""
 
 from collections import deque
 from enum import Enum, auto
@@ -10,48 +10,52 @@ from ppg_sdk.decisions import thresholds
 class Onset(Enum):
     NOT_FAST = auto()
     """100 bpm or less."""
+    UNSEEN = auto()
+    """Faster, and how it began is not known."""
     GRADUAL = auto()
-    """Faster, with no sudden start seen."""
+    """It was seen to climb there, as the sinus node does."""
     SUDDEN = auto()
-    """It started suddenly or is too fast for sinus rhythm, but the network doubts a run."""
+    """It jumped there within a beat, but the network doubts a run."""
     RUN = auto()
-    """The network believed in a run too. That holds until the rate falls by a tenth."""
-    RUN_SLOWING = auto()
-    """A run that has dipped to 100 bpm or less, but not yet by a tenth."""
-
-
-MAY_BE_SINUS = Onset.NOT_FAST, Onset.GRADUAL, Onset.SUDDEN
-MAY_BE_A_SUDDEN_RHYTHM = Onset.SUDDEN, Onset.RUN
+    """It jumped, and the network believed in a run too."""
 
 
 class OnsetTracker:
     def __init__(self) -> None:
-        self.state = Onset.NOT_FAST
+        self.state = Onset.UNSEEN
         self._rates_bpm = deque[float](maxlen=frontend.WINDOW_S)
-        self._run_ends_bpm = 0.0
+        self._fastest_bpm = 0.0  # since the jump
 
     def forget(self) -> None:
-        self.state = Onset.NOT_FAST
+        self.state = Onset.UNSEEN
         self._rates_bpm.clear()
 
     def advance(self, rate_bpm: float, rate_jump: float, run_probability: float) -> Onset:
         """Call once a second. `rate_jump` is the core's."""
         self._rates_bpm.append(rate_bpm)
-        fast = rate_bpm > thresholds.TACHYCARDIA_ABOVE_BPM
-        if self.state not in MAY_BE_SINUS and rate_bpm >= self._run_ends_bpm:
-            self.state = Onset.RUN if fast else Onset.RUN_SLOWING
-        elif not fast:
+        if rate_bpm <= thresholds.TACHYCARDIA_ABOVE_BPM:
             self.state = Onset.NOT_FAST
-        elif rate_bpm < thresholds.SINUS_LIMIT_BPM and not self._jumped(rate_bpm, rate_jump):
+        elif self.state in (Onset.SUDDEN, Onset.RUN):
+            self._fastest_bpm = max(self._fastest_bpm, rate_bpm)
+            if rate_bpm < thresholds.RUN_ENDS_BELOW * self._fastest_bpm:
+                self.state = Onset.UNSEEN
+        elif self._jumped(rate_bpm, rate_jump):
+            self.state, self._fastest_bpm = Onset.SUDDEN, rate_bpm
+        elif self._climbed_steeply(rate_bpm):
+            self.state = Onset.UNSEEN
+        elif self.state is Onset.NOT_FAST:
             self.state = Onset.GRADUAL
-        elif run_probability < thresholds.RUN_LIKELY:
-            self.state = Onset.SUDDEN
-        else:
-            self.state, self._run_ends_bpm = Onset.RUN, thresholds.RUN_ENDS_BELOW * rate_bpm
+        if self.state is Onset.SUDDEN and run_probability >= thresholds.RUN_LIKELY:
+            self.state = Onset.RUN
         return self.state
 
     def _jumped(self, rate_bpm: float, rate_jump: float) -> bool:
-        if abs(rate_jump - 2) < thresholds.DOUBLING_TOLERANCE:
-            # Missed beats look the same, so the heart rate must really have been lower.
-            return rate_bpm >= thresholds.SUDDEN_JUMP * min(self._rates_bpm)
-        return rate_jump >= thresholds.SUDDEN_JUMP
+        if rate_jump < thresholds.SUDDEN_JUMP:
+            return False
+        # A jump down, or beats that were missed for a moment, leave the rate no higher than before.
+        return rate_bpm >= thresholds.JUMP_RAISES_RATE * self._rates_bpm[0]
+
+    def _climbed_steeply(self, rate_bpm: float) -> bool:
+        """A jump among unusable beats shows only in the rate, which is a mean."""
+        lately_bpm = list(self._rates_bpm)[-frontend.RATE_WINDOW_S - 1 :]
+        return rate_bpm >= thresholds.SUDDEN_JUMP * min(lately_bpm)

@@ -14,9 +14,9 @@ from ppg_sdk.rate_network import RateNetwork
 
 class Following(Enum):
     ASLEEP = auto()
-    """The network does not run: the beats are steady, or it has nothing to start from."""
+    """The network does not run: the beats go on at rest, or it has nothing to start from."""
     CHECKING = auto()
-    """There are trusted beats, and it checks their rate."""
+    """The beats are new, or the sensor moves, so it checks their rate."""
     CARRYING_ON = auto()
     """The beats have failed, and it follows on from the last rate, in small steps."""
     ALONE = auto()
@@ -66,7 +66,6 @@ class RateFollower:
         self._last_motion_s = -math.inf
         self._last = self._last_from_beats = _NO_RATE
         """The newest rate that was given, and the newest that came from trusted beats."""
-        self._steady_s = 0
         self._had_pause = False
 
     def forget(self) -> None:
@@ -96,18 +95,12 @@ class RateFollower:
         return self._step() >= thresholds.STRIDE_SHARE
 
     def believes(self, beats_bpm: float) -> bool:
-        now_s, before = self._core.seconds, self._last_from_beats
-        holds_its_rate = abs(beats_bpm - before.bpm) <= thresholds.STEADY_WITHIN_BPM
-        if holds_its_rate and before.time_s == now_s - 1 and not self._moving:
-            self._steady_s += 1
-        else:
-            self._steady_s = 0
-        if self._steady_s >= thresholds.SLEEP_AFTER_S:
-            self.state = Following.ASLEEP
-        elif self._contradicts(beats_bpm):
+        now_s = self._core.seconds
+        # At rest, unbroken beats show a sudden run or block some seconds before a spectrum can.
+        is_unbroken = now_s - self._last_from_beats.time_s <= thresholds.TRACKER_MEMORY_S
+        self.state = Following.ASLEEP if is_unbroken and not self._moving else Following.CHECKING
+        if self.state is Following.CHECKING and self._contradicts(beats_bpm):
             return False
-        else:
-            self.state = Following.CHECKING
         self._last = self._last_from_beats = _Rate(beats_bpm, now_s)
         self._had_pause = holds_a_pause(self._core)
         return True
@@ -133,6 +126,8 @@ class RateFollower:
             return None
         if self.state is Following.CARRYING_ON and not self._follows_on(rate_bpm):
             return None
+        if self._is_new() and confidence < fitted.to_start:
+            return None
         self._last = _Rate(rate_bpm, self._core.seconds)
         return rate_bpm
 
@@ -140,12 +135,15 @@ class RateFollower:
         now_s = self._core.seconds
         if self._has_accelerometer and now_s - self._last_motion_s <= thresholds.MOTION_LINGERS_S:
             return Following.ALONE
-        if self._had_pause or now_s - self._last.time_s > thresholds.CARRY_OVER_DOUBT_S:
+        if self._had_pause or self._is_new():
             return Following.ASLEEP
         since_beats_s = now_s - self._last_from_beats.time_s
         if since_beats_s > thresholds.LONGEST_CARRY_S and not self._has_accelerometer:
             return Following.ASLEEP
         return Following.CARRYING_ON
+
+    def _is_new(self) -> bool:
+        return self._core.seconds - self._last.time_s > thresholds.CARRY_OVER_DOUBT_S
 
     def _follows_on(self, rate_bpm: float) -> bool:
         if abs(rate_bpm - self._last.bpm) > thresholds.LARGEST_STEP_BPM:

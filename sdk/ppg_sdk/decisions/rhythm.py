@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ppg_sdk.decisions import thresholds
-from ppg_sdk.decisions.onset import MAY_BE_A_SUDDEN_RHYTHM, MAY_BE_SINUS, Onset, OnsetTracker
+from ppg_sdk.decisions.onset import Onset, OnsetTracker
 from ppg_sdk.decisions.quality import sigmoid
 from ppg_sdk.manifest import Manifest, RhythmClass
 from ppg_sdk.reading import Probabilities
@@ -20,6 +20,21 @@ class Labelling(Enum):
     ABNORMAL = auto()
 
 
+class Window(NamedTuple):
+    """What the beats of the last 30 s say, apart from the network."""
+
+    rate_bpm: float
+    unevenness: float
+    """RMSSD, as a share of the beat interval."""
+    rate_jump: float
+    clean_share: float
+    """How much of the time was usable."""
+    misses_beats: bool
+    """It holds a pause, or many beats that are too weak to detect."""
+    alternates: bool
+    """Long and short intervals take turns, as in bigeminy."""
+
+
 class _Label(NamedTuple):
     settings: RhythmClass
     """Of the first class that has this label."""
@@ -30,6 +45,7 @@ class _Classes(NamedTuple):
     names: list[str]
     labels: list[_Label]
     sudden_names: list[str]
+    abnormal_names: list[str]
 
 
 @lru_cache(maxsize=8)  # so that streams share the result
@@ -39,26 +55,33 @@ def _grouped(classes: tuple[RhythmClass, ...]) -> _Classes:
         by_label.setdefault(each.label, _Label(each, [])).class_names.append(each.name)
     labels = list(by_label.values())
     sudden = [name for label in labels if label.settings.sudden for name in label.class_names]
-    return _Classes([each.name for each in classes], labels, sudden)
+    abnormal = [each.name for each in classes if each.abnormal]
+    return _Classes([each.name for each in classes], labels, sudden, abnormal)
 
 
-def _sinus_label(rate_bpm: float) -> str:
-    if rate_bpm < thresholds.BRADYCARDIA_BELOW_BPM:
-        return "sinus_bradycardia"
-    if rate_bpm > thresholds.TACHYCARDIA_ABOVE_BPM:
-        return "sinus_tachycardia"
-    return "sinus"
+def _rules_out_sinus(window: Window, onset: Onset) -> bool:
+    jumped = window.rate_jump >= thresholds.SUDDEN_JUMP or onset in (Onset.SUDDEN, Onset.RUN)
+    return jumped or window.misses_beats or window.alternates
 
 
-def _could_be_a_childs_sinus(rate_bpm: float, rmssd_ms: float) -> bool:
-    regular = rmssd_ms * rate_bpm < thresholds.REGULAR_BELOW * 60_000
-    return regular and rate_bpm <= thresholds.USUAL_SINUS_LIMIT_BPM
+def _could_be_sinus(window: Window, onset: Onset) -> bool:
+    """An even pulse that did not start suddenly. A child's or a runner's has the wave of SVT."""
+    if window.unevenness >= thresholds.REGULAR_BELOW or _rules_out_sinus(window, onset):
+        return False
+    return onset is Onset.GRADUAL or window.rate_bpm < thresholds.SINUS_LIMIT_BPM
+
+
+def _sinus_label(rate_bpm: float, onset: Onset, probability: float) -> str:
+    if onset is Onset.NOT_FAST:
+        return "sinus_bradycardia" if rate_bpm < thresholds.BRADYCARDIA_BELOW_BPM else "sinus"
+    plain = rate_bpm <= thresholds.PLAIN_SINUS_LIMIT_BPM and probability >= thresholds.PLAIN_SINUS
+    return "sinus_tachycardia" if onset is Onset.GRADUAL or plain else "tachycardia"
 
 
 class RhythmLabeller:
     def __init__(self, manifest: Manifest) -> None:
         self._activation, self._temperature = manifest.activation, manifest.temperature
-        self._names, self._labels, self._sudden_names = _grouped(tuple(manifest.classes))
+        self._classes, self._unclear = _grouped(tuple(manifest.classes)), manifest.arrhythmia
         self._onset = OnsetTracker()
         self._held: RhythmClass | None = None
 
@@ -73,7 +96,7 @@ class RhythmLabeller:
         self._onset.forget()
 
     def probabilities(self, logits: Sequence[float]) -> Probabilities:
-        temperature, names = self._temperature, self._names
+        temperature, names = self._temperature, self._classes.names
         if self._activation == "sigmoid":
             return Probabilities({n: sigmoid(logits[i] / temperature) for i, n in enumerate(names)})
         top, total, softmax = max(logits), 0.0, {}
@@ -84,54 +107,58 @@ class RhythmLabeller:
             softmax[name] /= total
         return Probabilities(softmax)
 
-    def label(
-        self,
-        probabilities: Probabilities,
-        rate_bpm: float,
-        rmssd_ms: float,
-        rate_jump: float,
-        clean_share: float,
-        misses_beats: bool = False,
-    ) -> str | None:
-        """Call once a second. `clean_share` is how much of the window was usable.
-
-        `misses_beats` says that it holds a pause, or that many beats are too weak to detect.
-        """
-        run_probability = sum([probabilities[name] for name in self._sudden_names])
-        onset = self._onset.advance(rate_bpm, rate_jump, run_probability)
-
-        # With no sudden start, what the network half takes for SVT or VT counts towards sinus.
-        sinus_credit = 0.0
-        if (
-            onset is Onset.GRADUAL
-            and run_probability < thresholds.RUN_LIKELY
-            and _could_be_a_childs_sinus(rate_bpm, rmssd_ms)
-        ):
-            sinus_credit = run_probability
-
-        best, best_probability = None, 0.0
-        for rhythm, names in self._labels:
-            probability = sinus_credit if rhythm.label == "sinus" else 0.0
-            for name in names:
-                probability += probabilities[name]
-            needed = rhythm.hold if rhythm is self._held else rhythm.start
-            likeliest = probability >= needed and probability > best_probability
-            if likeliest and self._is_allowed(rhythm, onset, clean_share, misses_beats):
-                best, best_probability = rhythm, probability
+    def label(self, probabilities: Probabilities, window: Window) -> str | None:
+        """Call once a second."""
+        run_probability = sum([probabilities[name] for name in self._classes.sudden_names])
+        onset = self._onset.advance(window.rate_bpm, window.rate_jump, run_probability)
+        best, probability = self._likeliest(probabilities, window, onset, run_probability)
+        if best is None and self._is_surely_abnormal(probabilities, window, onset):
+            best = self._unclear
 
         self._held = best
         if best is None:
-            return None
-        return _sinus_label(rate_bpm) if best.label == "sinus" else best.label
+            is_regular = window.unevenness < thresholds.REGULAR_BELOW
+            return "tachycardia" if is_regular and onset is not Onset.NOT_FAST else None
+        if best.label == "sinus":
+            return _sinus_label(window.rate_bpm, onset, probability)
+        return best.label
 
-    def _is_allowed(
-        self, rhythm: RhythmClass, onset: Onset, clean_share: float, misses_beats: bool
+    def _likeliest(
+        self, probabilities: Probabilities, window: Window, onset: Onset, run_probability: float
+    ) -> tuple[RhythmClass | None, float]:
+        """Of the labels that have enough probability and that the beats allow."""
+        best, best_probability = None, 0.0
+        for rhythm, names in self._classes.labels:
+            probability = 0.0
+            for name in names:
+                probability += probabilities[name]
+            if rhythm.label == "sinus" and onset is Onset.GRADUAL:
+                probability += run_probability if _could_be_sinus(window, onset) else 0
+            elif rhythm.sudden and onset is Onset.RUN and rhythm is self._held:
+                probability = max(probability, rhythm.hold)  # it lasts as long as its rate does
+            likeliest = probability >= self._needed(rhythm) and probability > best_probability
+            if likeliest and self._is_allowed(rhythm, window, onset):
+                best, best_probability = rhythm, probability
+        return best, best_probability
+
+    def _is_surely_abnormal(
+        self, probabilities: Probabilities, window: Window, onset: Onset
     ) -> bool:
-        starts_abnormal = rhythm.abnormal and rhythm is not self._held
-        if starts_abnormal and clean_share < thresholds.CLEAN_SHARE_FOR_ABNORMAL:
+        if self._unclear is None or _could_be_sinus(window, onset):
+            return False
+        probability = sum([probabilities[name] for name in self._classes.abnormal_names])
+        enough = probability >= self._needed(self._unclear)
+        return enough and self._is_allowed(self._unclear, window, onset)
+
+    def _needed(self, rhythm: RhythmClass) -> float:
+        return rhythm.hold if rhythm is self._held else rhythm.start
+
+    def _is_allowed(self, rhythm: RhythmClass, window: Window, onset: Onset) -> bool:
+        starts_abnormal = rhythm.abnormal and self.state is not Labelling.ABNORMAL
+        if starts_abnormal and window.clean_share < thresholds.CLEAN_SHARE_FOR_ABNORMAL:
             return False
         if rhythm.sudden:
-            return onset in MAY_BE_A_SUDDEN_RHYTHM
+            return not _could_be_sinus(window, onset)
         if rhythm.label == "sinus":
-            return onset in MAY_BE_SINUS and not misses_beats
+            return not _rules_out_sinus(window, onset)
         return True

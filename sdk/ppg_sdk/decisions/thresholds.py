@@ -66,9 +66,6 @@ MOVING_G: Final = 0.06
 """The RMS acceleration. A hand on a handlebar passes it, and one on a desk does not."""
 STRIDE_SHARE: Final = 0.4
 """Of the PPG, that the acceleration explains. An unrelated one explains about a fifth."""
-STEADY_WITHIN_BPM: Final = 3
-SLEEP_AFTER_S: Final = 4
-"""The tracker stops once the beats' rate has moved by less than that for this long."""
 TRACKER_MEMORY_S: Final = 3
 """After a longer break, its state describes another signal, and it starts afresh."""
 MOTION_LINGERS_S: Final = 5
@@ -135,18 +132,22 @@ NEAR_BREATHING_BPM: Final = 2
 BRADYCARDIA_BELOW_BPM: Final = 60
 TACHYCARDIA_ABOVE_BPM: Final = 100
 """The clinical limits for adults."""
-USUAL_SINUS_LIMIT_BPM: Final = 165
-"""A child's sinus rhythm reaches this. Above it, a doubtful tachycardia gets no label."""
+PLAIN_SINUS_LIMIT_BPM: Final = 120
+PLAIN_SINUS: Final = 0.9
+"""Up to that rate, which SVT and flutter pass, this probability is evidence of sinus rhythm."""
 SINUS_LIMIT_BPM: Final = 190
-"""From here, the rate alone is evidence against sinus rhythm at rest."""
+"""From here, the rate alone is evidence against sinus rhythm at rest. An infant's comes near."""
 SUDDEN_JUMP: Final = 1.35
 """The ratio of rates from three beats to the next three. The sinus node turns more slowly."""
-DOUBLING_TOLERANCE: Final = 0.25
-"""A jump this near 2 also comes of missing every other beat for a moment."""
+JUMP_RAISES_RATE: Final = 1.15
+"""Over what it was 30 s before. The rate is a mean, so it shows only a part of a jump at first."""
 RUN_LIKELY: Final = 0.7
 """The probability of the sudden rhythms together at which the network believes in a run."""
-RUN_ENDS_BELOW: Final = 0.9
-"""Of the rate at which the run began. SVT and VT hold their rate until they stop."""
+RUN_ENDS_BELOW: Final = 0.85
+"""Of the fastest rate since the jump. SVT and VT hold their rate until they stop."""
+BIGEMINY_FROM: Final = 0.25
+ALTERNATING_FROM: Final = 1.8
+"""RMSSD as a share of the interval, and over SDNN. Strict alternation makes the second 2."""
 REGULAR_BELOW: Final = 0.1
 """RMSSD as a share of the beat interval. A fast sinus rhythm varies far less."""
 CLEAN_SHARE_FOR_ABNORMAL: Final = 0.7
@@ -156,10 +157,44 @@ PAUSE_RATIO: Final = 1.6
 MOST_LOST_IN_SINUS: Final = 0.2
 """For each beat found. With more, weak beats alternate with strong ones, or come early."""
 
+# Premature beats
+
+PREMATURE_BELOW: Final = 0.85
+"""Of the usual interval and of the one before. A steady sinus rhythm varies far less."""
+FEWEST_INTERVALS_FOR_PREMATURE: Final = 2
+"""Together, the two of a bigeminy give its usual interval."""
+SINUS_ARRHYTHMIA_FROM: Final = 0.05
+"""A sinus rhythm whose intervals usually change by this share has early beats with each breath."""
+
+# A pulse that stops. Heights are shares of the last beats' amplitude.
+
+CLEAR_PULSE_BEATS: Final = 4
+"""Trusted, and in a row."""
+STOPPED_AFTER_S: Final = 5
+"""From then on, a monitor's gain control or a helper's hands may disturb the signal."""
+RESAMPLER_DELAY_S: Final = 0.14
+DIASTOLIC_WAVE_S: Final = 0.6
+"""After the peak. It is the last rise that belongs to the beat."""
+UPSTROKE_S: Final = 0.2
+LARGEST_STILL_RISE: Final = 0.15
+"""Within that time. More is a pulse that has only shrunk, or motion."""
+LARGEST_DRAINING_FALL: Final = 1.5
+"""Within that time. A pulse cannot fall by much more than it rose."""
+FROZEN_BELOW: Final = 1e-4
+"""The whole swing from when the next beat was due. A finger is still draining then."""
+
 # Episodes
 
-EPISODE_UNLABELLED_S: Final = 10
-"""An episode outlasts a knock or a cough, but not this long with a pulse and no label."""
+EVIDENCE_FOR_S: Final = {"af": 30, "tachyarrhythmia": 3, "svt": 3, "vt": 3}
+"""Of a label, before it makes an episode. Guidelines count AF from 30 s, and a run at once."""
+USUAL_EVIDENCE_S: Final = 10
+"""For any other, and for a normal label to end one. Labels flicker for less as a rhythm changes."""
+EVIDENCE_AGAINST_AF_S: Final = 20
+"""AF passes for ectopy or a run now and then, and seldom turns into either."""
+EPISODE_BRIDGE_S: Final = 60
+"""An episode outlasts a knock, a cough or a cuff, but not this long with no label to support it."""
+ANOTHER_PERSON_AFTER_S: Final = 10
+"""With the sensor off: time enough to put it on someone else."""
 
 # Blood pressure
 

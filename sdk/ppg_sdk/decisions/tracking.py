@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ppg_sdk import frontend
+from ppg_sdk.decisions.beats import FoundBeat
 from ppg_sdk.reading import Status
 
 
@@ -55,8 +56,8 @@ class Tracker(ABC):
         """Analyse the newest second, and call `_unlock` if the pulse is lost."""
 
     @abstractmethod
-    def release_beats(self) -> list[float]:
-        """The times of the beats to report. Call it once for each second that is `ok`."""
+    def release_beats(self) -> list[FoundBeat]:
+        """The beats to report. Call it once for each second that is `ok`."""
 
     def _lock(self, sign: int) -> None:
         self.state, self.sign = Tracking.LOCKED, sign

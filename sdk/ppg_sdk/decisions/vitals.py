@@ -10,7 +10,7 @@ from ppg_sdk.decisions.network_tracker import NetworkTracker
 from ppg_sdk.decisions.pressure import PressureEstimator
 from ppg_sdk.decisions.quality import holds_a_pause
 from ppg_sdk.decisions.rate_follower import RateFollower
-from ppg_sdk.decisions.rhythm import Labelling, RhythmLabeller
+from ppg_sdk.decisions.rhythm import Labelling, RhythmLabeller, Window
 from ppg_sdk.decisions.tracking import Tracking
 from ppg_sdk.manifest import Manifest
 from ppg_sdk.network import PRESSURES, Network
@@ -123,15 +123,21 @@ class NetworkVitals:
             return None, None
         probabilities = self._rhythm.probabilities(self._network.estimates[len(PRESSURES) :])
         self.tracker.in_af = probabilities.get("af", 0) > thresholds.AF_LIKELY
+        unevenness = core.rmssd_ms * core.pulse_rate_bpm / 60_000
+        alternates = (
+            unevenness >= thresholds.BIGEMINY_FROM
+            and core.rmssd_ms >= thresholds.ALTERNATING_FROM * core.sdnn_ms
+        )
         clean_share = usable_s / min(now_s, frontend.WINDOW_S)
-        return probabilities, self._rhythm.label(
-            probabilities,
+        window = Window(
             heart_rate_bpm,
-            core.rmssd_ms,
+            unevenness,
             core.rate_jump,
             clean_share,
             self._misses_beats(),
+            alternates,
         )
+        return probabilities, self._rhythm.label(probabilities, window)
 
     def _misses_beats(self) -> bool:
         with_most_lost_bpm = (1 + thresholds.MOST_LOST_IN_SINUS) * self._core.pulse_rate_bpm

@@ -9,6 +9,7 @@ for command in (
     training.teacher,
     training.distil,
     training.tracker,
+    training.cross_validate,
     evaluation.evaluate,
     evaluation.compare,
     papers.benchmark,

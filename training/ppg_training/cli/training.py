@@ -88,6 +88,24 @@ def distil(
     )
 
 
+def cross_validate(
+    data: DataOption,
+    out: RunOption = Path("runs/folds"),
+    config: ConfigOption = STUDENT,
+    workers: WorkersOption = 1,
+    folds: Annotated[int, typer.Option(min=2, max=10)] = 4,
+) -> None:
+    """Train a student without each fold of the rhythm patients, and score it on that fold."""
+    with needs_extra("train", "training"):
+        from ppg_training.evaluation import cross_validation
+
+    settings = replace(read(Config, config), validation_trains=["liu2022"])
+    runs = [out / str(fold) for fold in range(folds)]
+    for run, names in zip(runs, cross_validation.folds(folds), strict=True):
+        _train(data, run, replace(settings, held_out=names), workers, [])
+    print(cross_validation.table(data, runs))
+
+
 def tracker(
     data: DataOption,
     out: RunOption = Path("runs/tracker"),

@@ -72,7 +72,7 @@ class Events:
         return 0.48 < typical_s < 1.6 and bool(abs(np.diff(intervals_s)).max() < 0.12 * typical_s)
 
     def premature_s(self, start_s: float, end_s: float) -> Floats:
-        """The beats that came a fifth early, if most others are steady. Otherwise there are none."""
+        """The beats that came a fifth early, if most others are steady; or else none."""
         intervals_s = self.intervals_s(start_s, end_s)
         if intervals_s is None or intervals_s.sum() < end_s - start_s - 3:
             return np.empty(0)

@@ -4,6 +4,15 @@ from collections.abc import Iterable, Sequence
 
 RHYTHMS = ("sinus", "af", "pac", "pvc", "svt", "vt")
 """The shipped student's classes."""
+MEANINGS = {
+    "sinus": ("sinus",),
+    "af": ("af",),
+    "ectopy": ("pac", "pvc"),
+    "tachyarrhythmia": ("svt", "vt"),
+    "arrhythmia": RHYTHMS[1:],
+}
+"""Which of those classes each label stands for."""
+ABNORMAL_LABELS = "af", "ectopy", "tachyarrhythmia", "arrhythmia"
 THIRTEEN = (
     *("SR", "STACH", "AF", "SBRAD", "VPACE", "AVPACE", "AFLT"),
     *("APACE", "SARRH", "JR", "SVTACH", "MATACH", "VTACH"),

@@ -12,9 +12,8 @@ import numpy as np
 
 from ppg_sdk import bundle
 from ppg_signals.arrays import Floats
-from ppg_training.data import retiming
 from ppg_training.data.datasets import Recording, beat_annotations
-from ppg_training.data.references import Events
+from ppg_training.evaluation import retimed
 from ppg_training.evaluation.faults import HOBBY_SENSORS
 from ppg_training.evaluation.metric import Baseline, Metric, columns, mean, mean_absolute_error
 from ppg_training.evaluation.streams import PEER, StreamEvaluation, StreamRun
@@ -26,8 +25,6 @@ WRISTS = {
 }
 
 _FIRST_S = 20
-_RETIMED_S = 180
-_SOURCE_S = 30
 
 
 class Rates(NamedTuple):
@@ -106,38 +103,18 @@ def in_motion(evaluation: StreamEvaluation) -> Iterator[Metric]:
         yield _rerun(bare, evaluation.model).far_off(f"{name}, no acceleration")
 
 
-def _steady_peaks_s(run: StreamRun) -> Floats | None:
-    """The first half minute in which the ECG is steady and the peer finds each of its pulses."""
-    heartbeats = run.recording.heartbeats
-    for start_s in range(_FIRST_S, int(run.recording.duration_s) - _SOURCE_S, 5):
-        span_s = start_s, start_s + _SOURCE_S
-        if heartbeats and heartbeats.looks_sinus(*span_s) and run.peer.looks_sinus(*span_s):
-            return run.peer.between(*span_s).times_s
-    return None
-
-
-def _retimed(recording: Recording, peaks_s: Floats, new_feet_s: Floats) -> Recording:
-    own_feet_s = retiming.feet_s(recording.ppg, recording.rate_hz, peaks_s)
-    times_s = np.arange(_RETIMED_S * recording.rate_hz) / recording.rate_hz
-    ppg = retiming.retimed(recording.ppg, recording.rate_hz, own_feet_s, new_feet_s, times_s)
-    return Recording(
-        recording.name, ppg, recording.rate_hz, heartbeats=Events.annotated(new_feet_s)
-    )
-
-
 def with_pauses(
     evaluation: StreamEvaluation, runs: Sequence[StreamRun]
 ) -> dict[str, list[Recording]]:
     sick_sinus_s = beat_annotations.beat_times_s(evaluation.data / "beat_annotations/mitdb/232.atr")
-    beats = np.arange(3 * _RETIMED_S)
+    beats = np.arange(3 * retimed.DURATION_S)
     found: dict[str, list[Recording]] = {"MIT-BIH 232": [], "4:3 block": []}
-    for place, run in enumerate(runs):
-        if (peaks_s := _steady_peaks_s(run)) is None:
-            continue
-        start_s = place * _RETIMED_S % (sick_sinus_s[-1] - _RETIMED_S)
-        found["MIT-BIH 232"].append(_retimed(run.recording, peaks_s, sick_sinus_s - start_s))
-        atrial_bpm = 70 + 40 * (place + 0.5) / len(runs)
-        found["4:3 block"].append(_retimed(run.recording, peaks_s, beats[beats % 4 != 3] * 60 / atrial_bpm))
+    sources = list(retimed.steady_beats(runs))
+    for place, source in enumerate(sources):
+        start_s = place * retimed.DURATION_S % (sick_sinus_s[-1] - retimed.DURATION_S)
+        found["MIT-BIH 232"].append(source.at(sick_sinus_s - start_s))
+        atrial_bpm = 70 + 40 * (place + 0.5) / len(sources)
+        found["4:3 block"].append(source.at(beats[beats % 4 != 3] * 60 / atrial_bpm))
     return found
 
 

@@ -7,14 +7,14 @@ from itertools import compress
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from ppg_sdk import Reading, bundle
-from ppg_sdk.manifest import NEVER
+from ppg_sdk import Reading
 from ppg_signals.arrays import Flags
-from ppg_training.data.rhythms import RHYTHMS, members
+from ppg_training.data.rhythms import ABNORMAL_LABELS, MEANINGS, RHYTHMS, members
+from ppg_training.evaluation import retimed
 from ppg_training.evaluation.metric import Metric, mean
 from ppg_training.evaluation.streams import StreamEvaluation, StreamRun
 
-ALARMING = ("af", "svt", "vt")
+ALARMING = "af", "tachyarrhythmia", "arrhythmia"
 SINUS_SOURCES = {"test": ["capnobase", "marsh"], "validation": ["vitaldb"]}
 """Training takes no rhythm label from these. Validation records are screened for steady beats."""
 
@@ -64,24 +64,33 @@ def six_rhythms(evaluation: StreamEvaluation) -> tuple[Metric, Metric]:
 
 def _by_class(evaluation: StreamEvaluation) -> Iterator[Metric]:
     readings, true = _last_readings(evaluation)
-    labels = labels_of(readings)
-    classes = bundle.load(evaluation.model).manifest.classes
-    never_given = set(RHYTHMS) - {each.label for each in classes if each.start < NEVER}
     for name, area in zip(RHYTHMS, _class_aurocs(readings, true), strict=True):
         runs = compress(evaluation.runs("liu2022"), true == name)
         source = f"liu2022, {len({run.recording.name for run in runs})} patients"
-        hits, right = labels[true == name] == name, true[labels == name] == name
-        yield Metric(f"Class {name}, AUROC", source, area, len(hits))
-        if name in never_given:
-            yield Metric(f"Label {name} is never given", source, math.nan, len(hits))
-            continue
-        yield Metric(f"Label {name}, sensitivity", source, mean(hits), len(hits))
-        yield Metric(f"Label {name}, precision", "liu2022", mean(right), len(right))
+        yield Metric(f"Class {name}, AUROC", source, area, int(sum(true == name)))
+
+
+def _by_label(evaluation: StreamEvaluation) -> Iterator[Metric]:
+    readings, true = _last_readings(evaluation)
+    labels = labels_of(readings)
+    abnormal, runs = np.isin(labels, ABNORMAL_LABELS), np.isin(true, MEANINGS["tachyarrhythmia"])
+    shares = {
+        "Abnormal clips with an abnormal label": abnormal[true != "sinus"],
+        "Sinus clips with an abnormal label": abnormal[true == "sinus"],
+        "SVT or VT clips with a sinus label": labels[runs] == "sinus",
+    }
+    for label, classes in MEANINGS.items():
+        if label != "arrhythmia":  # which is given only where no other label can be
+            shares[f"Label {label}, sensitivity"] = labels[np.isin(true, classes)] == label
+        shares[f"Label {label}, precision"] = np.isin(true[labels == label], classes)
+    for place, (name, hits) in enumerate(shares.items()):
+        yield Metric(name, "liu2022", mean(hits), len(hits), headline=place < 2)
 
 
 def on_clips(evaluation: StreamEvaluation) -> Iterator[Metric]:
     yield from six_rhythms(evaluation)
     yield from _by_class(evaluation)
+    yield from _by_label(evaluation)
 
 
 def af_detection(evaluation: StreamEvaluation) -> Iterator[Metric]:
@@ -98,6 +107,8 @@ def af_detection(evaluation: StreamEvaluation) -> Iterator[Metric]:
     as_af, as_sinus = mean(labels == "af"), mean(labels == "sinus")
     yield Metric("Readings labelled af", "AF patients", as_af, len(labels), headline=True)
     yield Metric("Readings labelled sinus", "AF patients", as_sinus, len(labels))
+    counts = [len(run.episodes) for run in evaluation.patients(af=True)]
+    yield Metric("Episodes in 20 min of unbroken AF", "AF patients", mean(counts), len(counts))
 
 
 def _label_share(
@@ -142,16 +153,29 @@ class PresumedSinus:
         return Metric(f"Episodes of {_either(kinds)} an hour", self._source, rate, seconds)
 
 
-def false_labels(evaluation: StreamEvaluation) -> Iterator[Metric]:
-    sinus, ectopic = PresumedSinus(evaluation), ("pac", "pvc")
-    yield sinus.labels(ALARMING, headline=True)
-    yield from (sinus.labels([name]) for name in ectopic)
-    yield sinus.episodes_an_hour(ALARMING)
-    yield sinus.episodes_an_hour(ectopic)
+def _with_sinus_arrhythmia(evaluation: StreamEvaluation) -> Iterator[Reading]:
+    """Steady beats, re-timed so that each interval swings with a breath."""
+    for source in retimed.steady_beats(evaluation.runs("bidmc")):
+        for swing, breaths_bpm in (0.25, 6), (0.15, 10), (0.25, 12), (0.2, 15), (0.15, 20):
+            feet_s = [0.0]
+            while feet_s[-1] < retimed.DURATION_S:
+                breath = math.sin(2 * math.pi * feet_s[-1] * breaths_bpm / 60)
+                feet_s.append(feet_s[-1] + source.interval_s * (1 + swing * breath))
+            yield from StreamRun(source.at(np.array(feet_s)), evaluation.model).readings
 
-    sources = {"spc2015": evaluation.runs("spc2015")} if evaluation.split == "test" else {}
-    sources["non-AF patients"] = evaluation.patients(af=False)
-    for source, runs in sources.items():
-        readings = [reading for run in runs for reading in run.readings]
+
+def false_labels(evaluation: StreamEvaluation) -> Iterator[Metric]:
+    sinus = PresumedSinus(evaluation)
+    yield sinus.labels(ALARMING, headline=True)
+    yield sinus.labels(["ectopy"])
+    yield sinus.episodes_an_hour(ALARMING)
+    yield sinus.episodes_an_hour(["ectopy"])
+
+    names = ["spc2015", "outpatients", "camera"] if evaluation.split == "test" else ["camera"]
+    runs = {name: evaluation.runs(name) for name in names}
+    runs["non-AF patients"] = evaluation.patients(af=False)
+    sources = {name: [r for run in some for r in run.readings] for name, some in runs.items()}
+    sources["bidmc as sinus arrhythmia"] = list(_with_sinus_arrhythmia(evaluation))
+    for source, readings in sources.items():
         yield _label_share(ALARMING, source, readings)
-        yield from (_label_share([name], source, readings) for name in RHYTHMS[1:])
+        yield _label_share(["ectopy"], source, readings)

@@ -8,7 +8,7 @@ from pathlib import Path
 import neurokit2
 import numpy as np
 
-from ppg_sdk import Episode, Reading, Stream
+from ppg_sdk import Alarm, Alarms, Episode, Reading, Stream
 from ppg_signals.arrays import Floats
 from ppg_training.data import datasets
 from ppg_training.data.datasets import Recording, Split
@@ -44,6 +44,10 @@ class StreamRun:
     @cached_property
     def peer(self) -> Events:
         return peer_beats(self.recording.ppg, self.recording.rate_hz)
+
+    @cached_property
+    def alarms(self) -> list[Alarm]:
+        return Alarms().over(self.readings)
 
     def every(self, step_s: int, start_s: int) -> Iterator[tuple[float, Reading]]:
         return ((reading.time_s, reading) for reading in self.readings[start_s - 1 :: step_s])

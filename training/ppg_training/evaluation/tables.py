@@ -6,6 +6,7 @@ from itertools import chain
 
 from ppg_command import markdown_table
 from ppg_training.evaluation import (
+    alarms,
     breathing,
     episodes,
     heart_rate,
@@ -28,6 +29,7 @@ _TOPICS = {
     "Six rhythms": [rhythm.on_clips],
     "Atrial fibrillation": [rhythm.af_detection, episodes.metrics],
     "False rhythm labels": [rhythm.false_labels],
+    "Alarms": [alarms.true_alarms, alarms.pauses, alarms.false_alarms],
     "No pulse": [no_pulse.metrics],
     "Blood pressure": [pressure.metrics],
 }

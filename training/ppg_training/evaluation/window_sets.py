@@ -149,6 +149,10 @@ def _labels(recording: Recording, end_s: int) -> Sequence[float]:
     return members(recording.rhythms, RHYTHMS)
 
 
+def of_clips(clips: Sequence[Recording]) -> WindowSet:
+    return WindowSet(clips, 10, _labels)
+
+
 def _presumed_sinus(recording: Recording, end_s: int) -> Sequence[float] | None:
     """An operation counts only where its beats are steady."""
     heartbeats = recording.heartbeats
@@ -179,10 +183,8 @@ class WindowSets:
         def window_set(names: Sequence[str], truth: _Truth) -> WindowSet:
             return WindowSet([recording for name in names for recording in load(name)], 30, truth)
 
-        self.clips = WindowSet(load("liu2022"), 10, _labels)
-        self.poor_sensor_clips = WindowSet(
-            list(map(_with_every_fault, load("liu2022"))), 10, _labels
-        )
+        self.clips = of_clips(load("liu2022"))
+        self.poor_sensor_clips = of_clips(list(map(_with_every_fault, load("liu2022"))))
         self.patients = window_set(["mimic_perform_af"], _labels)
         self.sinus = window_set(rhythm.SINUS_SOURCES[split], _presumed_sinus)
         self.breaths = window_set(breathing.SOURCES[split], _breaths)
@@ -214,7 +216,7 @@ class WindowSets:
             "AF, AUROC": rhythm.auroc(
                 self.patients.truths[:, af] > 0, self.patients.six_rhythms(model)[:, af]
             ),
-            "False rhythm": mean(np.isin(guesses, rhythm.ALARMING)),
+            "False rhythm": mean(np.isin(guesses, ("af", "svt", "vt"))),
             "Breathing, MAE": mean(abs(breaths_bpm - self.breaths.truths)),
             "Systolic, MAE": mean(pressures[:, 0]),
             "Diastolic, MAE": mean(pressures[:, 1]),

@@ -57,7 +57,7 @@ class Stage(nn.Module):
 
 class Outputs(NamedTuple):
     quality: Tensor
-    """For each second: is there a pulse, is it usable, and how many beats were lost?"""
+    """For each second: the values of QUALITY_OUTPUTS."""
     estimates: Tensor
     """The values of PRESSURES, then one logit for each rhythm."""
     breathing: Tensor

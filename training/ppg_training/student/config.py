@@ -19,6 +19,9 @@ class Config:
     clip_mix: dict[str, int]
     window_mix: dict[str, int]
     loss_weights: dict[str, float]
+    validation_trains: list[str] = field(default_factory=list)
+    held_out: list[str] = field(default_factory=list)
+    """Records of those sets that do not train. Cross-validation sets this."""
     classes: list[str] = field(default_factory=lambda: list(RHYTHMS))
     teachers: list[str] = field(default_factory=list)
     """Their checksums. Distillation sets this and the classes."""

@@ -67,6 +67,9 @@ def example_losses(outputs: Outputs, targets: list[Tensor]) -> dict[str, Tensor]
         "lost_beats": functional.poisson_nll_loss(
             *_known(outputs.quality[..., 2], quality[..., 2]), reduction="none"
         ),
+        "reshaped": functional.binary_cross_entropy_with_logits(
+            *_known(outputs.quality[..., 3], quality[..., 3]), reduction="none"
+        ),
         "rhythm": torch.cat([rhythm(logits, rhythms) for logits in outputs.path_logits.unbind(1)]),
         "pressure": functional.smooth_l1_loss(
             *_known(values, pressures), reduction="none", beta=0.3

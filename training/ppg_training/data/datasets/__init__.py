@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Literal
 
 from ppg_training.data.datasets import (
-    bedside,
     bidmc,
     capnobase,
+    cinc2015,
     labelled,
     liu2022,
     marsh,
@@ -31,7 +31,7 @@ READERS: dict[str, Callable[[Path], list[Recording]]] = {
     "bidmc": bidmc.read,
     "camera": labelled.read,
     "capnobase": capnobase.read,
-    "cinc2015": bedside.read,
+    "cinc2015": cinc2015.read,
     "galaxy": labelled.read,
     "liu2022": liu2022.read,
     "marsh": marsh.read,

@@ -28,6 +28,8 @@ class Recording:
     age_years: float = math.nan
     sex: str = ""
     """F or M, if it is stated."""
+    true_alarm: str = ""
+    """The kind of a monitor's alarm at 300 s, if experts found that it was true."""
 
     @property
     def duration_s(self) -> float:

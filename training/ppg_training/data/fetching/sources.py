@@ -83,6 +83,9 @@ _AS_LABELLED = "and lay it out as a labelled folder (docs/recordings.md)"
 BY_HAND = {
     "bami": f"For research only. Ask Lee et al. (IEEE Sensors J 2018) for BAMI, {_AS_LABELLED}",
     "galaxy": f"Get GalaxyPPG from its authors at KAIST, {_AS_LABELLED}",
+    "camera": f"Get https://github.com/ubicomplab/oximetry-phone-cam-data, {_AS_LABELLED}",
+    "outpatients": f"Get the finger PPG of Vasquez Salazar et al. (2024), {_AS_LABELLED}",
+    "uci": f"Get the UCI repository's Cuff-Less Blood Pressure Estimation set, {_AS_LABELLED}",
     "wrist_exercise": f"Get https://physionet.org/content/wrist/, {_AS_LABELLED}",
     "capnobase": "For research only. Get the CapnoBase IEEE TBME benchmark's .mat files from "
     "https://open.library.ubc.ca/collections/researchdata/items/1.0395424",

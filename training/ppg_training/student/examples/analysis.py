@@ -18,7 +18,7 @@ class Analysis:
         for time_s in frontend.analyse_recording(core, samples, duration_s, sign):
             second = time_s - 1
             self.frames[second], self.gaps[second] = frames, core.step_has_gap
-            found += [(beat_s, second) for beat_s in core.beat_times_s]
+            found += [(beat_s, second) for beat_s, _, _ in core.beats]
         self.sign = core.sign
         self.found_s, self.reported_in_s = np.array(found).reshape(-1, 2).T
 

@@ -46,10 +46,11 @@ class Corpus:
     @classmethod
     def load(cls, data: Path, config: Config) -> "Corpus":
         names = {*config.clip_mix, *config.window_mix} & datasets.READERS.keys()
-        return cls(
-            {name: datasets.load(data, name, "train") for name in sorted(names)},
-            beat_annotations.read_all(data / "beat_annotations"),
-        )
+        recordings = {name: datasets.load(data, name, "train") for name in sorted(names)}
+        for name in names.intersection(config.validation_trains):
+            both = recordings[name] + datasets.load(data, name, "validation")
+            recordings[name] = [each for each in both if each.name not in config.held_out]
+        return cls(recordings, beat_annotations.read_all(data / "beat_annotations"))
 
 
 class Batches(torch.utils.data.Dataset[list[Group]]):

@@ -65,7 +65,7 @@ def make_example(
     analysis = Analysis(sensed.samples, segment.rate_hz, duration_s, sign)
     labels = label_seconds(sensed, segment, analysis)
     if segment.heartbeats is not None and analysis.sign < 0 and not sensed.is_reshaped:
-        labels[labels[:, 1] == 1, 1:] = 0, np.nan
+        labels[labels[:, 1] == 1, 1:] = 0, np.nan, np.nan
     faulty = analysis.gaps | (labels[:, 1] == 0)
     # The quality head misses some faults, and the other heads must not take those for a rhythm.
     dropped = faulty if rng.random() < 0.6 else analysis.gaps | (labels[:, 0] == 0)

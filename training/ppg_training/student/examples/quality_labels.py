@@ -70,7 +70,7 @@ def _check_rate(analysis: Analysis, traced: Traced) -> Floats:
 
 
 def label_seconds(sensed: SensorOutput, segment: CleanSegment, analysis: Analysis) -> Floats:
-    """One row a second of `pulse`, `usable` and `lost_beats`, with NaN for what is not known."""
+    """One row a second of QUALITY_OUTPUTS, with NaN for what is not known."""
     duration_s, rate_hz = len(analysis.frames), segment.rate_hz
     disturbed = _seconds(np.flatnonzero(sensed.disturbed) / rate_hz, duration_s)
     lost = np.full(duration_s, np.nan)
@@ -83,7 +83,12 @@ def label_seconds(sensed: SensorOutput, segment: CleanSegment, analysis: Analysi
         has_weak_beats = segment.is_retimed and not sensed.disturbed.any()
         usable, lost = _check_beats(analysis, segment.heartbeats, has_weak_beats)
     near_usable = np.convolve(usable == 1, np.ones(5), "same") > 0
-    labels = np.stack([np.where(near_usable | disturbed, 1.0, np.nan), usable, lost], axis=1)
+    # Clips and wrists come filtered already, so their shape is not known to be their own.
+    reshaped = np.where(
+        (usable == 1) & (segment.heartbeats is not None), sensed.is_reshaped, np.nan
+    )
+    pulse = np.where(near_usable | disturbed, 1.0, np.nan)
+    labels = np.stack([pulse, usable, lost, reshaped], axis=1)
 
     labels[_seconds(np.flatnonzero(sensed.pulseless) / rate_hz, duration_s)] = np.nan
     ends = (np.arange(1, duration_s + 1) * rate_hz).astype(int) - 1

@@ -78,7 +78,9 @@ def with_a_cuff(recording: Recording, duration_s: int, rng: np.random.Generator)
     return CleanSegment(pulse, rate_hz, pressure_mmhg=recording.cuff_mmhg)
 
 
-def _start_s(recording: Recording, duration_s: int, span_s: float, rng: np.random.Generator) -> float:
+def _start_s(
+    recording: Recording, duration_s: int, span_s: float, rng: np.random.Generator
+) -> float:
     """Uneven beats are rare and teach the most, so some draws look for them."""
     assert recording.heartbeats is not None
     starts_s = rng.uniform(0, recording.duration_s - span_s, _TRIES)
@@ -109,7 +111,9 @@ def excerpt(
     span_s = min(_FASTEST_REPLAY * duration_s, recording.duration_s - 2)
     start_s = _start_s(recording, duration_s, span_s, rng)
     steady = recording.rhythms != ("af",) and beats.looks_sinus(start_s, start_s + span_s)
-    speed = 1.0 if rng.random() < (0.6 if recording.arterial else 0.35) else log_uniform(0.6, 1.35, rng)
+    speed = (
+        1.0 if rng.random() < (0.6 if recording.arterial else 0.35) else log_uniform(0.6, 1.35, rng)
+    )
     if steady and rng.random() < 0.25:
         heart_rate_bpm = beats.rate_bpm(start_s, start_s + duration_s) or _FASTEST_SINUS_BPM
         speed = min(rng.uniform(1.2, 2.1), _FASTEST_SINUS_BPM / heart_rate_bpm)
