@@ -74,7 +74,7 @@ LARGEST_STEP_BPM: Final = 6
 """From the last rate, while it carries on. A larger step is a jump to a stride."""
 CARRY_OVER_DOUBT_S: Final = 10
 """After this long with no rate, a peak near the last one may be anything."""
-LONGEST_CARRY_S: Final = 30
+LONGEST_CARRY_S: Final = 60
 """Since the last trusted beats. A stride that crosses the pulse can lead the tracker away."""
 LARGEST_DRIFT_BPM: Final = 12
 """From the last trusted beats, for the same reason. An accelerometer lifts both limits."""

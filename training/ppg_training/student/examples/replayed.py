@@ -15,7 +15,7 @@ from ppg_training.student.examples import simulated
 from ppg_training.student.examples.clean_segment import CleanSegment, sample_times_s
 from ppg_training.student.examples.retimed import with_real_beats
 
-_KINDS = {"swinging": 0.4, "real sinus": 0.22, "real af": 0.2, "ectopy": 0.06, "run": 0.12}
+_KINDS = {"swinging": 0.47, "real sinus": 0.2, "real af": 0.18, "ectopy": 0.05, "run": 0.1}
 
 
 def segment(

@@ -52,12 +52,12 @@ def _swinging(duration_s: int, breathing: Breathing, rng: np.random.Generator) -
     """The sinus arrhythmia of the young, which can be as uneven as AF."""
     return rhythms.sinus(
         duration_s,
-        log_uniform(50, 100, rng),
+        log_uniform(48, 100, rng),
         breathing,
         rng,
-        arrhythmia=rng.uniform(0.08, 0.3),
-        drift=log_uniform(0.003, 0.07, rng),
-        jitter=log_uniform(0.001, 0.025, rng),
+        arrhythmia=log_uniform(0.06, 0.3, rng),
+        drift=rng.choice([0.003, rng.uniform(0, 0.09)]),
+        jitter=log_uniform(0.001, 0.035, rng),
     )
 
 
@@ -102,9 +102,13 @@ def heart(
     breaths_bpm = (
         rng.uniform(4, fastest_bpm) if rng.random() < 0.7 else log_uniform(4, fastest_bpm, rng)
     )
-    if kind == "swinging":
-        breaths_bpm = rng.uniform(5, 22)
-    breathing = Breathing(duration_s, breaths_bpm, rng, log_uniform(0.01, 0.22, rng))
+    unevenness = log_uniform(0.01, 0.22, rng)
+    if kind == "swinging":  # people who are awake breathe unevenly
+        breaths_bpm, unevenness = (
+            rng.uniform(5, 22),
+            rng.choice([unevenness, rng.uniform(0.1, 0.3)]),
+        )
+    breathing = Breathing(duration_s, breaths_bpm, rng, unevenness)
 
     beats: Heartbeats
     names: tuple[str, ...]
