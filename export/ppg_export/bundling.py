@@ -12,7 +12,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from ppg_export.fitting import pressure_weights
+import numpy as np
+
+from ppg_export.fitting import pressure_traces, pressure_weights
 from ppg_export.formats import onnx_graph, quantise, tflite
 from ppg_sdk import analyze, bundle, runtimes
 from ppg_sdk.bundle import MANIFEST_FILE
@@ -25,7 +27,7 @@ from ppg_sdk.manifest import (
     Thresholds,
     TrackerThresholds,
 )
-from ppg_training.data.datasets import Recording
+from ppg_training.data.datasets import Recording, ppg_bp
 from ppg_training.data.rhythms import MEANINGS
 from ppg_training.errors import DataError
 from ppg_training.models.student import Student
@@ -147,10 +149,10 @@ def confirm_labels(networks: Networks, manifest: Manifest, clips: Sequence[Recor
     return replace(manifest, classes=list(map(confirmed, manifest.classes)), arrhythmia=unclear)
 
 
-def fit_pressure(
-    networks: Networks, manifest: Manifest, seen: Sequence[Recording], unseen: Sequence[Recording]
-) -> Manifest:
+def fit_pressure(networks: Networks, manifest: Manifest, data: Path) -> Manifest:
     with draft(networks, manifest) as folder:
-        traces = [[pressure_weights.trace(r, folder) for r in group] for group in (seen, unseen)]
-    systolic, diastolic = (pressure_weights.fit(traces[0], traces[1], column) for column in (0, 1))
+        seen = pressure_traces.read(data, "train", folder)
+        unseen = pressure_traces.read(data, "validation", folder)
+    awake_mmhg = np.array([each.cuff_mmhg for each in ppg_bp.read_all(data / "ppg_bp")])
+    systolic, diastolic = (pressure_weights.fit(seen, unseen, awake_mmhg, side) for side in (0, 1))
     return replace(manifest, systolic=systolic, diastolic=diastolic)

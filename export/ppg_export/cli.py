@@ -58,8 +58,7 @@ def bundle(
     ppg_command.note("Fitting the decisions.")
     clips = datasets.load(data, "liu2022", "validation")
     manifest = bundling.confirm_labels(networks, manifest, clips)
-    seen, unseen = (datasets.load(data, "vitaldb", split) for split in ("train", "validation"))
-    bundling.write(out, networks, bundling.fit_pressure(networks, manifest, seen, unseen))
+    bundling.write(out, networks, bundling.fit_pressure(networks, manifest, data))
     size_kb = sum(map(len, networks)) / 1000
     ppg_command.note(f"The bundle is in {out}; its ONNX files take {size_kb:.0f} KB.")
 

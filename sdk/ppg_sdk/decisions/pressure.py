@@ -105,7 +105,7 @@ class PressureEstimator:
         """Those that are in force, oldest first."""
         self._anchors: Sequence[_Anchor] = ()
         self._scores_mmhg: Sequence[float] | None = None
-        self._absent_s = 0
+        self._absent_s = self._not_ok_s = 0  # both since the last second that was `ok`
 
     def calibrate(self, systolic_mmhg: float, diastolic_mmhg: float, time_s: float) -> None:
         pressures_mmhg = checked_cuff(systolic_mmhg, diastolic_mmhg)
@@ -117,19 +117,24 @@ class PressureEstimator:
 
     def take(self, cuffs: Sequence[Cuff]) -> None:
         """In place of those in force."""
-        self.cuffs, self._absent_s = cuffs[-thresholds.MOST_CUFFS :], 0
+        self.cuffs = cuffs[-thresholds.MOST_CUFFS :]
+        self._absent_s = self._not_ok_s = 0
         self._anchors = [_anchor(f, self.cuffs, side) for side, f in enumerate(self._fits) if cuffs]
 
     def withhold(self, status: Status, time_s: float) -> None:
         """Call for each second that gets no estimate."""
         self._scores_mmhg = None
-        if status not in (Status.OK, Status.RATE_ONLY, Status.POOR_SIGNAL):
-            self._absent_s += 1
-        self._expire(time_s)
+        self._note(status, time_s)
 
-    def _expire(self, time_s: float) -> None:
+    def _note(self, status: Status, time_s: float) -> None:
+        if status is Status.OK:
+            self._absent_s = self._not_ok_s = 0
+        else:
+            self._not_ok_s += 1
+            self._absent_s += status in (Status.SENSOR_OFF, Status.NO_PULSE, Status.GAP)
         if self.cuffs and (
-            self._absent_s >= thresholds.CUFF_FORGOTTEN_AFTER_S
+            self._absent_s >= thresholds.ANOTHER_PERSON_AFTER_S
+            or self._not_ok_s >= thresholds.CUFF_FORGOTTEN_AFTER_S
             or time_s - self.cuffs[-1].time_s > thresholds.CUFF_LAPSES_S
         ):
             self.take(())
@@ -138,8 +143,7 @@ class PressureEstimator:
         self, shape: Tensor, outputs: Sequence[float], time_s: float
     ) -> BloodPressure | None:
         """From the core's description of the pulse, and the network's values of PRESSURES."""
-        self._absent_s = 0
-        self._expire(time_s)
+        self._note(Status.OK, time_s)
         (high, low), (high_fit, low_fit) = outputs[: len(PRESSURES)], self._fits
         high_sum, low_sum, high_cuff_sum, low_cuff_sum = self._weights.dot(shape).tolist()
         self._scores_mmhg = (

@@ -148,5 +148,15 @@ class RateFollower:
     def _follows_on(self, rate_bpm: float) -> bool:
         if abs(rate_bpm - self._last.bpm) > thresholds.LARGEST_STEP_BPM:
             return False
+        if self._clear_beats_differ(rate_bpm):
+            return False
         drift_bpm = abs(rate_bpm - self._last_from_beats.bpm)
         return self._has_accelerometer or drift_bpm <= thresholds.LARGEST_DRIFT_BPM
+
+    def _clear_beats_differ(self, rate_bpm: float) -> bool:
+        """A run or a block has begun, and the spectrum still shows the rate from before it."""
+        if self._core.last_correlation < thresholds.SETTLED_CORRELATION:
+            return False
+        ratios = [interval_s * rate_bpm / 60 for _, interval_s, _ in self._core.beats if interval_s]
+        jump = thresholds.SUDDEN_JUMP
+        return bool(ratios) and not any(1 / jump < ratio < jump for ratio in ratios)

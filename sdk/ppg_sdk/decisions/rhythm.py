@@ -29,10 +29,15 @@ class Window(NamedTuple):
     rate_jump: float
     clean_share: float
     """How much of the time was usable."""
-    misses_beats: bool
-    """It holds a pause, or many beats that are too weak to detect."""
+    has_pause: bool
+    loses_beats: bool
+    """Many are too weak to detect."""
     alternates: bool
     """Long and short intervals take turns, as in bigeminy."""
+
+    @property
+    def is_regular(self) -> bool:
+        return self.unevenness < thresholds.REGULAR_BELOW
 
 
 class _Label(NamedTuple):
@@ -61,12 +66,12 @@ def _grouped(classes: tuple[RhythmClass, ...]) -> _Classes:
 
 def _rules_out_sinus(window: Window, onset: Onset) -> bool:
     jumped = window.rate_jump >= thresholds.SUDDEN_JUMP or onset in (Onset.SUDDEN, Onset.RUN)
-    return jumped or window.misses_beats or window.alternates
+    return jumped or window.has_pause or window.loses_beats or window.alternates
 
 
 def _could_be_sinus(window: Window, onset: Onset) -> bool:
     """An even pulse that did not start suddenly. A child's or a runner's has the wave of SVT."""
-    if window.unevenness >= thresholds.REGULAR_BELOW or _rules_out_sinus(window, onset):
+    if not window.is_regular or _rules_out_sinus(window, onset):
         return False
     return onset is Onset.GRADUAL or window.rate_bpm < thresholds.SINUS_LIMIT_BPM
 
@@ -117,8 +122,7 @@ class RhythmLabeller:
 
         self._held = best
         if best is None:
-            is_regular = window.unevenness < thresholds.REGULAR_BELOW
-            return "tachycardia" if is_regular and onset is not Onset.NOT_FAST else None
+            return "tachycardia" if window.is_regular and onset is not Onset.NOT_FAST else None
         if best.label == "sinus":
             return _sinus_label(window.rate_bpm, onset, probability)
         return best.label
@@ -155,10 +159,13 @@ class RhythmLabeller:
 
     def _is_allowed(self, rhythm: RhythmClass, window: Window, onset: Onset) -> bool:
         starts_abnormal = rhythm.abnormal and self.state is not Labelling.ABNORMAL
-        if starts_abnormal and window.clean_share < thresholds.CLEAN_SHARE_FOR_ABNORMAL:
+        is_clean = window.clean_share >= thresholds.CLEAN_SHARE_FOR_ABNORMAL
+        if starts_abnormal and not is_clean:
             return False
         if rhythm.sudden:
             return not _could_be_sinus(window, onset)
         if rhythm.label == "sinus":
-            return not _rules_out_sinus(window, onset)
-        return True
+            # A few seconds of AF can look like sinus arrhythmia.
+            is_glimpse = rhythm is not self._held and not is_clean and not window.is_regular
+            return not is_glimpse and not _rules_out_sinus(window, onset)
+        return not (rhythm.label == "ectopy" and window.has_pause)  # no early beat explains that

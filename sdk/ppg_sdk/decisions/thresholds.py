@@ -122,8 +122,8 @@ FEWEST_USABLE_FOR_RHYTHM_S: Final = 6
 
 FAINTEST_BREATH: Final = 0.01
 """As a share of the pulse. Sampling alone makes identical beats swing nearly this much."""
-FEWEST_BEATS_A_BREATH: Final = 2
-"""The beats sample the breathing, and this is the Nyquist limit."""
+FEWEST_BEATS_A_BREATH: Final = 2.2
+"""The beats sample the breathing, so 2 is the limit. Near it, sway and alternans look the same."""
 NEAR_BREATHING_BPM: Final = 2
 """The confidence in a rate is the probability within this of it, about the references' error."""
 
@@ -194,16 +194,19 @@ EVIDENCE_AGAINST_AF_S: Final = 20
 EPISODE_BRIDGE_S: Final = 60
 """An episode outlasts a knock, a cough or a cuff, but not this long with no label to support it."""
 ANOTHER_PERSON_AFTER_S: Final = 10
-"""With the sensor off: time enough to put it on someone else."""
+"""With the sensor off, no pulse or no samples: time enough to put it on someone else."""
 
 # Blood pressure
 
 MOST_CLIPPED: Final = 0.08
 """The share of the time at a rail. More has cut off the shape that pressure is read from."""
+SLOWEST_PRESSURE_BPM: Final = 40
+FASTEST_PRESSURE_BPM: Final = 150
+"""The recordings that pressure is fitted on have almost nothing outside these."""
 CUFF_LAPSES_S: Final = 1800
 """By then a cuff reading says little more than the population's median does."""
 CUFF_FORGOTTEN_AFTER_S: Final = 60
-"""Without a pulse: time enough to put the probe on someone else."""
+"""With no second that is `ok`: a probe can change hands in motion, and never lose the pulse."""
 ONE_SITTING_S: Final = 180
 """Cuff readings this close together are repeats, and are averaged."""
 MOST_CUFFS: Final = 8

@@ -1,5 +1,6 @@
 """The values of a reading, from the core's summary and the network's outputs."""
 
+from collections import deque
 from typing import NamedTuple
 
 from ppg_sdk import frontend
@@ -8,7 +9,7 @@ from ppg_sdk.decisions.breathing import supported_respiratory_rate_bpm
 from ppg_sdk.decisions.core_tracker import CoreTracker
 from ppg_sdk.decisions.network_tracker import NetworkTracker
 from ppg_sdk.decisions.pressure import PressureEstimator
-from ppg_sdk.decisions.quality import holds_a_pause
+from ppg_sdk.decisions.quality import holds_a_pause, sigmoid
 from ppg_sdk.decisions.rate_follower import RateFollower
 from ppg_sdk.decisions.rhythm import Labelling, RhythmLabeller, Window
 from ppg_sdk.decisions.tracking import Tracking
@@ -73,6 +74,8 @@ class NetworkVitals:
             follower = RateFollower(core, rate_network, manifest.tracker)
         self.tracker = NetworkTracker(core, known_sign, network, manifest.thresholds, follower)
         self.pressure = PressureEstimator(manifest)
+        self._reshaped = deque[float](maxlen=frontend.RATE_WINDOW_S)  # probabilities
+        self._is_reshaped = False
 
     @property
     def rhythm_is_abnormal(self) -> bool:
@@ -95,13 +98,9 @@ class NetworkVitals:
 
         heart_rate_bpm = tracker.heart_rate_bpm
         probabilities, rhythm = self._measure_rhythm(heart_rate_bpm)
-        has_shape = self._shape[-1] != 0  # it is all 0 until two beats have been alike
+        self._note_reshaping()
         pressure = None
-        if (
-            probabilities is not None
-            and has_shape
-            and core.clipped_share <= thresholds.MOST_CLIPPED
-        ):
+        if probabilities is not None and self._supports_pressure(heart_rate_bpm):
             pressure = self.pressure.estimate(self._shape, self._network.estimates, core.seconds)
         else:
             self.pressure.withhold(tracker.status, core.seconds)
@@ -128,17 +127,27 @@ class NetworkVitals:
             unevenness >= thresholds.BIGEMINY_FROM
             and core.rmssd_ms >= thresholds.ALTERNATING_FROM * core.sdnn_ms
         )
-        clean_share = usable_s / min(now_s, frontend.WINDOW_S)
+        with_most_lost_bpm = (1 + thresholds.MOST_LOST_IN_SINUS) * core.pulse_rate_bpm
         window = Window(
             heart_rate_bpm,
             unevenness,
             core.rate_jump,
-            clean_share,
-            self._misses_beats(),
-            alternates,
+            clean_share=usable_s / min(now_s, frontend.WINDOW_S),
+            has_pause=holds_a_pause(core),
+            loses_beats=heart_rate_bpm > with_most_lost_bpm,
+            alternates=alternates,
         )
         return probabilities, self._rhythm.label(probabilities, window)
 
-    def _misses_beats(self) -> bool:
-        with_most_lost_bpm = (1 + thresholds.MOST_LOST_IN_SINUS) * self._core.pulse_rate_bpm
-        return holds_a_pause(self._core) or self.tracker.heart_rate_bpm > with_most_lost_bpm
+    def _supports_pressure(self, heart_rate_bpm: float) -> bool:
+        """Pressure is read from the pulse's shape, so that must be whole, and of a known kind."""
+        if self._shape[-1] == 0:  # it is all 0 until two beats have been alike
+            return False
+        if self._core.clipped_share > thresholds.MOST_CLIPPED or self._is_reshaped:
+            return False
+        return thresholds.SLOWEST_PRESSURE_BPM <= heart_rate_bpm <= thresholds.FASTEST_PRESSURE_BPM
+
+    def _note_reshaping(self) -> None:
+        if self._fitted.reshaped is not None:
+            self._reshaped.append(sigmoid(self._network.quality_outputs[3]))
+            self._is_reshaped = sum(self._reshaped) >= self._fitted.reshaped * len(self._reshaped)

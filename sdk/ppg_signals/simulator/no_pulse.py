@@ -53,10 +53,13 @@ def _staircase(times_s: Floats, rng: np.random.Generator) -> Floats:
 
 
 def _taps(times_s: Floats, rng: np.random.Generator) -> Floats:
-    """A finger drums on an empty probe. A tap is over at once, where a pulse drains slowly."""
+    """A finger drums on an empty probe. A tap is over at once, where a pulse drains slowly.
+
+    The taps are uneven: fast and even ones cannot be told from a tachycardia.
+    """
     interval_s, width_s = log_uniform(0.3, 1.5, rng), log_uniform(0.015, 0.065, rng)
     count = int(2 * (times_s[-1] - times_s[0] + 3) / interval_s) + 3
-    scatter = rng.normal(0, rng.uniform(0.06, 0.45), count)
+    scatter = rng.normal(0, rng.uniform(0.1, 0.45), count)
     taps_s = times_s[0] - 2 + np.cumsum(interval_s * np.exp(scatter))
     sizes = np.exp(rng.normal(0, log_uniform(0.01, 0.5, rng), count))
     nearest = np.searchsorted((taps_s[1:] + taps_s[:-1]) / 2, times_s)

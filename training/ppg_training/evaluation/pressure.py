@@ -1,4 +1,4 @@
-"""Blood pressure against an arterial line, with no cuff and with one every 15 minutes."""
+"""Blood pressure against a reference: with no calibration, and with a cuff every 15 minutes."""
 
 import math
 from collections.abc import Iterator
@@ -15,6 +15,10 @@ from ppg_training.evaluation.metric import Metric, columns, mean, mean_absolute_
 from ppg_training.evaluation.streams import StreamEvaluation
 
 _CUFF_EVERY_S = 900
+_SOURCES = {
+    "test": ["vitaldb", "uci", "outpatients"],
+    "validation": ["vitaldb", "uci", "cinc2015"],
+}
 
 _Pair = tuple[float, float]
 _Window = tuple[_Pair, BloodPressure | None, _Pair]
@@ -22,9 +26,9 @@ _Window = tuple[_Pair, BloodPressure | None, _Pair]
 
 
 def _references(recording: Recording) -> Iterator[tuple[int, _Pair]]:
-    assert recording.arterial is not None
-    for end_s in range(60, int(recording.duration_s) + 1, 30):
-        if true_mmhg := recording.arterial.pressure_mmhg(end_s):
+    first_s = 60 if recording.duration_s > _CUFF_EVERY_S else 30
+    for end_s in range(first_s, int(recording.duration_s) + 1, 30):
+        if true_mmhg := recording.pressure_mmhg(end_s):
             yield end_s, true_mmhg
 
 
@@ -44,7 +48,7 @@ def _with_cuff(recording: Recording, model: Path | None) -> Iterator[_Window]:
         yield true_mmhg, given if given and given.calibrated else None, cuff_mmhg
 
 
-def _score(windows: list[_Window], mode: str, baseline: str) -> Iterator[Metric]:
+def _score(windows: list[_Window], source: str, mode: str, baseline: str) -> Iterator[Metric]:
     for column, side in enumerate(("systolic", "diastolic")):
         rows = [
             (
@@ -57,9 +61,9 @@ def _score(windows: list[_Window], mode: str, baseline: str) -> Iterator[Metric]
         ]
         truths, baselines, estimates, lows, highs = columns(rows, 5)
         measure = f"{side.capitalize()}, {mode}, MAE mmHg"
-        error = mean_absolute_error(measure, "vitaldb", truths, estimates, (baseline, baselines))
-        yield replace(error, headline=True)
-        if side == "systolic":
+        error = mean_absolute_error(measure, source, truths, estimates, (baseline, baselines))
+        yield replace(error, headline=source == "vitaldb")
+        if (side, source) == ("systolic", "vitaldb"):
             for edge, at in (
                 ("systolic under 90", truths < 90),
                 ("systolic over 160", truths > 160),
@@ -69,18 +73,30 @@ def _score(windows: list[_Window], mode: str, baseline: str) -> Iterator[Metric]
                 )
         inside = mean(((lows <= truths) & (truths <= highs))[np.isfinite(estimates)])
         measure = f"{side.capitalize()}, {mode}, in range"
-        yield Metric(measure, "vitaldb", inside, len(rows), error.answered)
+        yield Metric(measure, source, inside, len(rows), error.answered)
+
+
+def _one_median_for_all(data: Path) -> _Pair:
+    """The middle one of the sources' medians."""
+    medians = [
+        np.median(
+            [p for r in datasets.load(data, name, "train") for _, p in _references(r)], axis=0
+        )
+        for name in _SOURCES["test"]
+    ]
+    systolic, diastolic = np.median(medians, axis=0)
+    return systolic, diastolic
 
 
 def metrics(evaluation: StreamEvaluation) -> Iterator[Metric]:
-    training = datasets.load(evaluation.data, "vitaldb", "train")
-    systolic, diastolic = np.median([true for r in training for _, true in _references(r)], axis=0)
+    median_mmhg = _one_median_for_all(evaluation.data)
+    for source in _SOURCES[evaluation.split]:
+        windows: list[_Window] = [
+            (true_mmhg, run.readings[end_s - 1].blood_pressure, median_mmhg)
+            for run in evaluation.runs(source)
+            for end_s, true_mmhg in _references(run.recording)
+        ]
+        yield from _score(windows, source, "no cuff", "one median")
     runs = evaluation.runs("vitaldb")
-    windows: list[_Window] = [
-        (true_mmhg, run.readings[end_s - 1].blood_pressure, (systolic, diastolic))
-        for run in runs
-        for end_s, true_mmhg in _references(run.recording)
-    ]
-    yield from _score(windows, "no cuff", "training median")
     windows = [window for run in runs for window in _with_cuff(run.recording, evaluation.model)]
-    yield from _score(windows, "cuff", "last cuff")
+    yield from _score(windows, "vitaldb", "cuff", "last cuff")

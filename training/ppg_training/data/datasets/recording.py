@@ -34,3 +34,7 @@ class Recording:
     @property
     def duration_s(self) -> float:
         return len(self.ppg) / self.rate_hz
+
+    def pressure_mmhg(self, end_s: float) -> tuple[float, float] | None:
+        """Systolic and diastolic over the 30 s that end then, from a line or from the one cuff."""
+        return self.arterial.pressure_mmhg(end_s) if self.arterial else self.cuff_mmhg

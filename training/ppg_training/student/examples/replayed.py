@@ -15,7 +15,8 @@ from ppg_training.student.examples import simulated
 from ppg_training.student.examples.clean_segment import CleanSegment, sample_times_s
 from ppg_training.student.examples.retimed import with_real_beats
 
-_KINDS = {"swinging": 0.47, "real sinus": 0.2, "real af": 0.18, "ectopy": 0.05, "run": 0.1}
+_KINDS = {"swinging": 0.33, "ectopy": 0.04, "run": 0.15}
+_KINDS |= {"real sinus": 0.16, "real swinging": 0.15, "real af": 0.17}
 
 
 def segment(
@@ -28,7 +29,7 @@ def segment(
     times_s, rate_hz = sample_times_s(duration_s, rng)
     feet_s, sizes = heart.beats.times_s, heights(heart.beats, heart.breathing, body, rng)
     # Pulses grow with the interval before them, but by less in some people, or not at all.
-    sizes **= rng.choice([1, 1, rng.random()])
+    sizes **= rng.choice([1, rng.random(), 0], p=[0.5, 0.25, 0.25])
     pulse = with_real_beats(recordings, feet_s, sizes, times_s, rng)
     if rng.random() < 0.7:
         pulse += body.breath_in_baseline * heart.breathing.wave(times_s, rng.random())

@@ -61,8 +61,11 @@ def with_real_beats(
     rng: np.random.Generator,
 ) -> Floats:
     """A pulse with a beat of each height at each foot."""
-    rate_bpm = max(60 / float(np.median(np.diff(feet_s))), _SLOWEST_SOURCE_BPM)
+    rate_bpm = max(60 / float(np.quantile(np.diff(feet_s), 0.8)), _SLOWEST_SOURCE_BPM)
     source, own_feet_s = _steady_beats(recordings, min(rate_bpm, _FASTEST_SOURCE_BPM), rng)
+    if rng.random() < 0.3:  # a lopsided gain sharpens the peaks, or rounds them
+        source = (source - source.min()) / (np.ptp(source) + 1e-9)
+        source = source ** log_uniform(0.6, 1.8, rng)
     return retiming.retimed(
         source,
         _SOURCE_HZ,
@@ -71,6 +74,7 @@ def with_real_beats(
         times_s,
         heights=heights,
         unchanged_share=rng.uniform(0.4, 0.9),
+        squeeze=rng.choice([0, rng.random(), 1]),
     )
 
 

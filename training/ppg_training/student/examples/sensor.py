@@ -150,7 +150,7 @@ def through_random_sensor(
     samples = np.where(missing, 0, pulse)
     disturbed, pulseless = np.zeros(count, bool), np.full(count, absent)
 
-    if not absent and rng.random() < 0.12:
+    if not absent and rng.random() < 0.15:
         samples = _reflected(samples, rate_hz, rng)
     if not absent and rng.random() < 0.14:
         samples = _with_slow_waves(samples, times_s, rng)

@@ -19,9 +19,10 @@ from ppg_training.student.examples.clean_segment import NO_BREATHING, CleanSegme
 Sequences = Mapping[str, Sequence[Heartbeats]]
 _Labelled = tuple[Heartbeats, tuple[str, ...]]
 
-_KINDS = {"sinus": 0.42, "swinging": 0.1, "ectopy": 0.08, "af": 0.05, "run": 0.06}
-_KINDS |= {"real sinus": 0.15, "real af": 0.11, "real other": 0.03}
+_KINDS = {"sinus": 0.4, "swinging": 0.09, "ectopy": 0.07, "af": 0.04, "run": 0.06}
+_KINDS |= {"real sinus": 0.13, "real swinging": 0.07, "real af": 0.11, "real other": 0.03}
 _APNOEA_SHARE = 0.05
+_TRIES = 40
 
 
 class Heart(NamedTuple):
@@ -90,6 +91,25 @@ def _replay(
     return Heartbeats(times_s[times_s > -3], beats.origins[times_s > -3])
 
 
+def _real_swinging(
+    stretches: Sequence[Heartbeats], duration_s: int, rng: np.random.Generator
+) -> Heartbeats:
+    """A patient's own sinus arrhythmia, which is no sine, deepened to a young adult's."""
+    for _ in range(_TRIES):
+        beats = stretches[int(rng.integers(len(stretches)))]
+        intervals_s = np.diff(beats.times_s)
+        swings = np.log(intervals_s / np.median(intervals_s))
+        is_sinus = not beats.origins.any() and abs(np.diff(swings)).max() < 0.3
+        if is_sinus and np.median(abs(np.diff(swings))) > 0.025:
+            break
+    else:
+        return _swinging(duration_s, Breathing(duration_s, 12, rng), rng)
+    depth = np.clip(rng.uniform(0.06, 0.16) / swings.std(), 1, 3)
+    intervals_s = 60 / log_uniform(50, 90, rng) * np.exp(depth * swings)
+    deepened = Heartbeats(np.cumsum(intervals_s), beats.origins[1:])
+    return _replay([deepened], duration_s, rng)
+
+
 def heart(
     sequences: Sequences, kinds: Mapping[str, float], duration_s: int, rng: np.random.Generator
 ) -> Heart:
@@ -129,6 +149,8 @@ def heart(
         beats, names = _run(beats, duration_s, rng)
     elif kind == "real sinus":
         beats, names = _name_ectopy(_replay(sequences["sinus"], duration_s, rng), duration_s)
+    elif kind == "real swinging":
+        beats = _real_swinging(sequences["sinus"], duration_s, rng)
     elif kind == "real af":
         beats, names = _replay(sequences["af"], duration_s, rng), ("af",)
     elif kind == "real other":  # flutter or pacing, which none of the six rhythms names
