@@ -6,6 +6,7 @@ new one. The range therefore comes from leaving each source out in turn, and hol
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,6 @@ from ppg_sdk.network import PRESSURE_UNIT_MMHG
 from ppg_signals.arrays import Floats
 
 _SHRINKAGE = 0.2
-_RANGE = 0.05, 0.95
 
 
 class Fit(NamedTuple):
@@ -32,8 +32,9 @@ class Fit(NamedTuple):
     above_mmhg: float
 
 
-def _quantiles(values: Floats, shares: Sequence[float], importance: Floats) -> Floats:
-    return np.asarray(np.quantile(values, shares, weights=importance, method="inverted_cdf"))
+def _median(values: Floats, importance: Floats) -> float:
+    order = values.argsort()
+    return float(np.interp(importance.sum() / 2, importance[order].cumsum(), values[order]))
 
 
 def _people(traces: Sequence[Trace], column: int) -> list[tuple[str, Rows]]:
@@ -55,14 +56,30 @@ def _limited(departures_mmhg: Floats) -> Floats:
     return departures_mmhg.clip(-LARGEST_DEPARTURE_MMHG, LARGEST_DEPARTURE_MMHG)
 
 
-def _range_mmhg(source: str, people: Sequence[tuple[str, Rows]]) -> Floats:
-    """Of that source's errors, with weights from the others."""
+def _errors_mmhg(source: str, people: Sequence[tuple[str, Rows]]) -> tuple[Floats, Floats]:
+    """Of that source, with weights from the others, and the importance of each."""
     own = regression.joined([rows for name, rows in people if name == source])
     errors_mmhg = own.true_mmhg
     if others := [rows for name, rows in people if name != source]:
         weights = regression.weights(regression.joined(others), _SHRINKAGE)
         errors_mmhg = errors_mmhg - _limited(own.inputs @ weights)
-    return _quantiles(errors_mmhg, _RANGE, own.importance)
+    return errors_mmhg, own.importance
+
+
+def _narrowest_range(sources: Sequence[tuple[Floats, Floats]]) -> tuple[float, float]:
+    """How far below and above the estimate it must reach, to hold 90% of every source."""
+
+    def holds(below_mmhg: float, above_mmhg: float) -> bool:
+        return all(
+            np.average((errors >= -below_mmhg) & (errors <= above_mmhg), weights=importance) >= 0.9
+            for errors, importance in sources
+        )
+
+    for width_mmhg in count(1):
+        if reaches := [below for below in range(width_mmhg) if holds(below, width_mmhg - below)]:
+            break
+    below_mmhg = reaches[len(reaches) // 2]
+    return below_mmhg, width_mmhg - below_mmhg
 
 
 def fit(seen: Sequence[Trace], unseen: Sequence[Trace], awake_mmhg: Floats, column: int) -> Fit:
@@ -70,10 +87,8 @@ def fit(seen: Sequence[Trace], unseen: Sequence[Trace], awake_mmhg: Floats, colu
     people = _people([*seen, *unseen], column)
     everyone = regression.joined([rows for _, rows in people])
     shape = np.average(everyone.inputs, axis=0, weights=everyone.importance)
-    (typical_mmhg,), (network_mmhg,) = (
-        _quantiles(values, [0.5], everyone.importance)
-        for values in (everyone.true_mmhg, everyone.network_mmhg)
-    )
+    typical_mmhg = _median(everyone.true_mmhg, everyone.importance)
+    network_mmhg = _median(everyone.network_mmhg, everyone.importance)
     scale_free = np.arange(len(shape)) > 0  # the pulse's height is in the sensor's own units
     for place, (source, rows) in enumerate(people):
         departures = rows.network_mmhg - network_mmhg, rows.true_mmhg - typical_mmhg
@@ -88,9 +103,8 @@ def fit(seen: Sequence[Trace], unseen: Sequence[Trace], awake_mmhg: Floats, colu
     share = regression.network_share(new, held_mmhg, new.true_mmhg - held_mmhg)
     weights = (1 - share) * regression.weights(regression.joined(each), _SHRINKAGE)
 
-    ranges_mmhg = [_range_mmhg(source, people) for source in dict(people)]
-    ranges_mmhg.append(np.quantile(awake_mmhg[:, column], _RANGE) - typical_mmhg)
-    lows_mmhg, highs_mmhg = np.transpose(ranges_mmhg)
+    errors = [_errors_mmhg(source, people) for source in dict(people)]
+    errors.append((awake_mmhg[:, column] - typical_mmhg, np.ones(len(awake_mmhg))))
     score_mmhg = float(weights @ shape + share * network_mmhg)
     gain_mmhg = share * PRESSURE_UNIT_MMHG
-    return Fit(typical_mmhg, score_mmhg, weights, gain_mmhg, -lows_mmhg.min(), highs_mmhg.max())
+    return Fit(typical_mmhg, score_mmhg, weights, gain_mmhg, *_narrowest_range(errors))
