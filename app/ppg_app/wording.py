@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ppg_sdk import Ending
+from ppg_sdk import Alarm, AlarmKind, Ending
 
 ENDINGS = {
     Ending.RHYTHM_CHANGE: "the rhythm changed",
@@ -10,9 +10,13 @@ ENDINGS = {
     Ending.SIGNAL_LOSS: "the signal was lost",
     Ending.FLUSH: "the recording ended",
 }
+_LEAST_LABELLED_S, _LEAST_LABELLED_SHARE = 120, 0.5
 _NAMES = {
     "sinus": "sinus rhythm",
     "af": "atrial fibrillation",
+    "ectopy": "premature beats",
+    "arrhythmia": "an arrhythmia of unclear kind",
+    "tachycardia": "tachycardia of unknown origin",
     "pac": "premature atrial beats",
     "pvc": "premature ventricular beats",
     "svt": "supraventricular tachycardia",
@@ -25,6 +29,16 @@ _NAMES = {
 
 def name(rhythm: str) -> str:
     return _NAMES.get(rhythm, rhythm.replace("_", " "))
+
+
+def alarm_detail(alarm: Alarm) -> str:
+    if alarm.extreme is None:
+        return alarm.rhythm or ""
+    if alarm.kind is AlarmKind.BRADYCARDIA:
+        return f"down to {alarm.extreme:.0f} bpm"
+    if alarm.kind is AlarmKind.TACHYCARDIA:
+        return f"up to {alarm.extreme:.0f} bpm"
+    return f"{alarm.extreme:.1f} s"
 
 
 def clock(time_s: float) -> str:
@@ -52,6 +66,15 @@ def share(part: float) -> str:
 def shares(amounts: Mapping[str, float]) -> str:
     total, ranked = sum(amounts.values()), sorted(amounts, key=amounts.__getitem__, reverse=True)
     return ", ".join(f"{name(rhythm)} {share(amounts[rhythm] / total)}" for rhythm in ranked)
+
+
+def af_burden(labelled_s: Mapping[str, float], duration_s: float) -> str | None:
+    """None where too little is labelled for a share of it to describe the recording."""
+    total_s = sum(labelled_s.values())
+    if total_s < max(_LEAST_LABELLED_S, _LEAST_LABELLED_SHARE * duration_s):
+        return None
+    burden, whole = share(labelled_s.get("af", 0) / total_s), share(total_s / duration_s)
+    return f"{burden} of the labelled time, which is {whole} of the whole"
 
 
 def counted(count: int, noun: str) -> str:

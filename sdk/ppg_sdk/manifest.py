@@ -105,7 +105,8 @@ class Manifest:
     tracker: TrackerThresholds | None = None
     """None if the bundle has no rate tracker."""
     arrhythmia: RhythmClass | None = None
-    """The label for when only the abnormal classes together are likely enough, if there is one."""
+    """For the abnormal classes together. Every abnormal label needs it, and it is the label where
+    no other is likely enough."""
 
 
 _Parsed = TypeVar("_Parsed")

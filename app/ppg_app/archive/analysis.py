@@ -110,10 +110,12 @@ class Analysis:
             return
         self.rhythms_s[label] += 1
         if reading.episodes and (episode := reading.episodes[-1]).end_s is None:
-            names = [each.name for each in self._classes if each.label == label]
-            probability = sum(probabilities[name] for name in names)
-            self._probabilities[episode.start_s].append(min(probability, 1))
-            self._last_labelled_s = reading.time_s
+            names = [each.name for each in self._classes if each.label == episode.rhythm]
+            names = names or [each.name for each in self._classes if each.abnormal]
+            if label in (episode.rhythm, "arrhythmia"):
+                probability = sum(probabilities[name] for name in names)
+                self._probabilities[episode.start_s].append(min(probability, 1))
+                self._last_labelled_s = reading.time_s
 
     def episodes(self) -> Iterator[StoredEpisode]:
         for number, (start_s, episode) in enumerate(self._episodes.items(), 1):

@@ -141,13 +141,13 @@ def show(
     with ppg_command.progress_bar() as bar:
         task = bar.add_task("Analysing", total=1, visible=not lines_on_screen)
         for readings, origin, share_read in steps:
-            summary.add(readings, origin)
+            alarms = summary.add(readings, origin)
             bar.update(task, completed=share_read)
             if write and isinstance(origin, Update):
                 write(origin.to_dict())
             elif write:
-                for reading in readings:
-                    write(reading.to_dict())
+                for reading, some in zip(readings, alarms, strict=True):
+                    write(reading.to_dict() | {"alarms": [alarm.to_dict() for alarm in some]})
     if summary.seconds == 0:
         raise RecordingError("it holds less than one second of samples")
     ppg_command.note(tables.describe_polarity(summary))

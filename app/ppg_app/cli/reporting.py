@@ -24,10 +24,11 @@ def reporter(
     llm_model: str,
     llm_timeout_s: float,
 ) -> Reporter:
-    labels = [each.label for each in bundle.load(model).manifest.classes]
-    labels = list(dict.fromkeys([*labels, "sinus_bradycardia", "sinus_tachycardia"]))
+    classes = bundle.load(model).manifest.classes
+    labels = [name for each in classes for name in (each.label, each.name)]
+    labels += "sinus_bradycardia", "sinus_tachycardia", "tachycardia", "arrhythmia"
     return Reporter(
-        guidelines.read(notes, labels),
+        guidelines.read(notes, list(dict.fromkeys(labels))),
         UNet(unet) if unet else None,
         Narrator(llm_url, llm_model, llm_timeout_s) if llm_url else None,
     )

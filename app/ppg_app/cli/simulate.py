@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 import typer
@@ -24,9 +24,8 @@ from ppg_sdk.arguments import number_between, one_of
 from ppg_signals import simulator
 from ppg_signals.arrays import Floats
 from ppg_signals.files import Source
+from ppg_signals.simulator import Rhythm
 from ppg_signals.timing import to_even_rate
-
-Rhythm = Literal["sinus", "af", "no_finger"]
 
 _DEFAULT_RATE_HZ = 100
 _SEND_EVERY_S = 0.02
@@ -36,7 +35,10 @@ _PIECE_S = 1800  # the signal jumps where two pieces meet, so they are long
 def simulate(
     file: Annotated[Path | None, typer.Argument(help="Play this in place of a rhythm.")] = None,
     protocol: Annotated[str, typer.Option(metavar="NAME", help=PROTOCOL_HELP)] = "text",
-    rhythm: Annotated[Rhythm, typer.Option(help="With no file.")] = "sinus",
+    rhythm: Annotated[
+        Rhythm,
+        typer.Option(help="With no file. An event comes at 30 s, and every 2 minutes after."),
+    ] = "sinus",
     heart_rate: Annotated[float, typer.Option(metavar="BPM", min=20, max=250)] = 72,
     rate: FileRateOption = None,
     column: ColumnOption = None,

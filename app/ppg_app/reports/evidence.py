@@ -27,11 +27,15 @@ _VITALS = (
     ("Breathing", "respiratory_rate_bpm", "/min"),
 )
 _MAY_BE_MISSED = (
-    "A fast run or early beats may get no label, so look at the heart rate and the waveform."
+    "A short run, early beats or a pause may make no episode, so look at the heart rate and the "
+    "waveform."
 )
 _MEANINGS = {
     "af": "Beats that come at random are the mark of atrial fibrillation, but frequent premature "
     "beats or motion can give a pulse like it.",
+    "ectopy": "A pulse shows that a beat was early or missing, but hardly where it arose.",
+    "tachyarrhythmia": "A pulse cannot tell supraventricular from ventricular tachycardia.",
+    "arrhythmia": "The pulse is too uneven to be normal, but does not show why.",
     "svt": "A pulse cannot tell supraventricular tachycardia from ventricular tachycardia.",
     "vt": "A pulse cannot tell ventricular tachycardia from supraventricular tachycardia.",
     "pac": "A pulse shows that a beat was early, but hardly where it arose.",
@@ -124,14 +128,14 @@ def _context_lines(context: Context) -> Iterator[str]:
 def _interpretation(abnormal: Sequence[str], whole_recording: bool) -> Iterator[str]:
     yield from dict.fromkeys(_MEANINGS[rhythm] for rhythm in abnormal if rhythm in _MEANINGS)
     if abnormal:
-        yield "An episode starts when its label does, some seconds after the rhythm itself."
+        yield "An episode's start and end may be some seconds off the rhythm's own."
     yield "Time with no label is unknown, and a pulse can look normal when the heart is not."
     if whole_recording:
         yield _MAY_BE_MISSED
 
 
 def _recommendations(abnormal: Sequence[str], labelled: bool) -> Iterator[str]:
-    if {"vt", "svt"} & set(abnormal):
+    if {"tachyarrhythmia", "vt", "svt"} & set(abnormal):
         yield "Have a clinician see the patient and record an ECG urgently."
     elif abnormal:
         yield "Record an ECG, if possible during an episode, and have a clinician read it."

@@ -12,9 +12,9 @@ from rich.table import Table
 from rich.text import Text
 
 from ppg_app.terminal.tables import pressure_ranges, whole
-from ppg_app.wording import clock
+from ppg_app.wording import alarm_detail, clock
 from ppg_bridge import Update
-from ppg_sdk import Status, Stream
+from ppg_sdk import Alarm, AlarmKind, Priority, Status, Stream
 
 _ADVICE = {
     Status.OK: "",
@@ -24,6 +24,11 @@ _ADVICE = {
     Status.POOR_SIGNAL: "The signal is poor. Keep still, press lightly, and warm the hand.",
     Status.GAP: "No samples are coming. Check the cable, and that the sensor is on.",
     Status.SENSOR_OFF: "The device says that it is off the finger.",
+}
+_ALARM_STYLES = {
+    Priority.HIGH: "bold white on red",
+    Priority.MEDIUM: "bold black on yellow",
+    Priority.LOW: "cyan",
 }
 _SHOWN_S = 6
 _WAVE_ROWS = 7
@@ -53,11 +58,20 @@ def _values(update: Update) -> dict[str, str]:
     return values
 
 
+def _alarm_text(alarm: Alarm) -> str:
+    kind = f"{alarm.kind} {alarm_detail(alarm)}".strip()
+    return f"Alarm, {alarm.priority}: {kind}, from {clock(alarm.start_s)}."
+
+
 def one_line(update: Update) -> str:
     given = "; ".join(f"{name}: {value}" for name, value in _values(update).items() if value != "-")
-    return (
-        f"{clock(update.reading.time_s)} {update.reading.status}. {given}. {advice(update)}".strip()
-    )
+    parts = [f"{clock(update.reading.time_s)} {update.reading.status}. {given}.", advice(update)]
+    return " ".join(filter(None, [*parts, *map(_alarm_text, _to_show(update))]))
+
+
+def _to_show(update: Update) -> list[Alarm]:
+    """A short pause has ended by the time that it is known, and must still be seen."""
+    return [a for a in update.alarms if a.end_s is None or a.kind is AlarmKind.PAUSE]
 
 
 def _trace(samples: NDArray[np.float32], width: int) -> str:
@@ -88,6 +102,7 @@ def screen(update: Update, age_s: float, width: int) -> RenderableType:
     return Panel(
         Group(
             Text(_trace(shown, max(width - 4, 1)), "green" if good else "dim"),
+            *(Text(_alarm_text(each), _ALARM_STYLES[each.priority]) for each in _to_show(update)),
             values,
             Text(advice(update), "yellow"),
         ),

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ppg_app.terminal.summary import Summary
-from ppg_sdk import SettingError, Status, Stream
+from ppg_sdk import Priority, SettingError, Status, Stream
 
 
 def check_destination(path: Path) -> None:
@@ -33,6 +33,11 @@ def _draw_heart_rate(axes: Axes, times: np.ndarray, summary: Summary) -> None:
     rate_only = np.array([reading.status is Status.RATE_ONLY for reading in summary.timeline])
     axes.plot(times, np.where(rate_only, np.nan, rates_bpm), linewidth=1, label="from beats")
     axes.set_ylabel("Heart rate, bpm")
+    if summary.stride_s > 1:
+        lows_bpm, highs_bpm = np.array(summary.rate_ranges_bpm).T
+        given = np.flatnonzero(np.isfinite(lows_bpm))
+        ends = (given + 1) * times[0]
+        axes.vlines(ends, lows_bpm[given], highs_bpm[given], linewidth=1, gid="rate ranges")
     if rate_only.any():
         dots: dict[str, Any] = {"color": "darkorange", "markersize": 2, "label": Status.RATE_ONLY}
         axes.plot(times[rate_only], rates_bpm[rate_only], ".", **dots)
@@ -42,7 +47,7 @@ def _draw_heart_rate(axes: Axes, times: np.ndarray, summary: Summary) -> None:
 def _draw_rhythms(rhythm: Axes, heart: Axes, summary: Summary, unit_s: int) -> None:
     """A row of ticks for each label, and each episode shaded on both axes."""
     for row, name in enumerate(summary.rhythms):
-        times = [each.time_s / unit_s for each in summary.timeline if each.rhythm == name]
+        times = [(i + 1) * summary.stride_s / unit_s for i in summary.rhythm_strides[name]]
         rhythm.plot(times, [row] * len(times), "|", c=f"C{row}")
         spans = [
             (episode.start_s / unit_s, (end_s - episode.start_s) / unit_s)
@@ -58,6 +63,15 @@ def _draw_rhythms(rhythm: Axes, heart: Axes, summary: Summary, unit_s: int) -> N
     rhythm.set(ylabel="Rhythm", ylim=(-1, max(len(summary.rhythms), 1)))
 
 
+def _draw_alarms(axes: Axes, summary: Summary, unit_s: int) -> None:
+    """A mark at the start of each, which stays visible however short the alarm was."""
+    starts = [each.start_s / unit_s for each in summary.alarms if each.priority is not Priority.LOW]
+    if starts:
+        mark: dict[str, Any] = {"color": "red", "transform": axes.get_xaxis_transform()}
+        axes.plot(starts, [1] * len(starts), "v", clip_on=False, gid="alarms", **mark)
+        axes.set_title("A red mark is the start of an alarm", loc="left", fontsize="medium")
+
+
 def draw(title: str, summary: Summary, path: Path) -> None:
     figure = Figure(figsize=(11, 11), layout="constrained")
     figure.suptitle(title, parse_math=False)
@@ -69,6 +83,7 @@ def draw(title: str, summary: Summary, path: Path) -> None:
     unit, unit_s = ("Hours", 3600) if summary.seconds > 3 * 3600 else ("Minutes", 60)
     times = np.array([reading.time_s for reading in readings]) / unit_s
     _draw_heart_rate(heart, times, summary)
+    _draw_alarms(heart, summary, unit_s)
     for axes, name, label in (
         (breaths, "respiratory_rate_bpm", "Breaths a minute"),
         (quality, "quality", "Quality"),

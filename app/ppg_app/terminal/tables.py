@@ -1,6 +1,7 @@
 """A recording's summary, for people."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from rich import box
 from rich.console import Console
@@ -8,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ppg_app.terminal.summary import Summary
-from ppg_app.wording import ENDINGS, clock
+from ppg_app.wording import ENDINGS, af_burden, alarm_detail, clock
 from ppg_sdk import Ending, Reading, Status
 
 _MOST_ROWS = 16
@@ -83,12 +84,22 @@ def _episodes(summary: Summary) -> Table:
     return table
 
 
-def _af_burden(summary: Summary) -> str:
-    if not (labelled_s := summary.rhythms.total()):
-        return "-"
-    burden = summary.rhythms["af"] / labelled_s
-    shown = "under 1%" if 0 < burden < 0.01 else f"{burden:.0%}"
-    return f"{shown} of the labelled time, which is {labelled_s / summary.seconds:.0%} of the whole"
+def _alarms(summary: Summary) -> Table:
+    table = Table("Alarm", "Priority", "Start", "End", "")
+    table.box, table.pad_edge = box.SIMPLE_HEAD, False
+    for alarm in summary.alarms:
+        end = "not ended" if alarm.end_s is None else clock(alarm.end_s)
+        table.add_row(alarm.kind, alarm.priority, clock(alarm.start_s), end, alarm_detail(alarm))
+    return table
+
+
+def _extremes(summary: Summary) -> Iterator[tuple[str, str]]:
+    for name, rate in ("Lowest rate", summary.slowest), ("Highest rate", summary.fastest):
+        yield name, f"{rate.value:.0f} bpm at {clock(rate.time_s)}" if rate else "-"
+    if pause := summary.longest_pause:
+        yield "Longest pause", f"{pause.value:.1f} s at {clock(pause.time_s)}"
+    else:
+        yield "Longest pause", "none over 2 s among the trusted beats" if summary.beats else "-"
 
 
 def _totals(summary: Summary) -> Table:
@@ -102,9 +113,12 @@ def _totals(summary: Summary) -> Table:
             table.add_row(label, f"{median:.0f} {unit} ({spread})")
         else:
             table.add_row(label, "-")
+    for row in _extremes(summary):
+        table.add_row(*row)
     table.add_row("Rhythm", _shares(summary.rhythms, summary.seconds) or "-")
-    table.add_row("AF burden", _af_burden(summary))
+    table.add_row("AF burden", af_burden(summary.rhythms, summary.seconds) or "-")
     table.add_row("Episodes", f"{len(summary.episodes):,}")
+    table.add_row("Alarms", f"{len(summary.alarms):,}")
     ranges = [
         "{:.0f} to {:.0f} over {:.0f} to {:.0f} mmHg".format(*ends)
         + f" (90% range, {mode}; {share:.0%} of the time)"
@@ -120,4 +134,6 @@ def show(title: str, summary: Summary) -> None:
     console.print(_timeline(summary))
     if summary.episodes:
         console.print(_episodes(summary))
+    if summary.alarms:
+        console.print(_alarms(summary))
     console.print(_totals(summary))

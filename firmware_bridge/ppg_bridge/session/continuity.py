@@ -31,7 +31,7 @@ class EpisodeCloser:
         earlier, episodes = self._if_dropped, reading.episodes
         if not episodes or episodes[-1].end_s is not None:
             self._if_dropped = None
-        elif reading.rhythm:
+        elif reading.rhythm in (episodes[-1].rhythm, "arrhythmia"):
             self._if_dropped = replace(
                 episodes[-1], end_s=reading.time_s, ended_by=Ending.SIGNAL_LOSS
             )

@@ -23,7 +23,7 @@ from ppg_bridge.session.events import Event
 from ppg_bridge.session.rate_probe import RateProbe
 from ppg_bridge.session.settings import Settings
 from ppg_bridge.session.update import Update
-from ppg_sdk import CalibrationError, Reading, Status
+from ppg_sdk import Alarms, CalibrationError, Reading, Status
 
 _NO_SAMPLES_S = 4  # after this long, it may be another device, or another sketch
 _GUESS_LASTS_S = 10  # a field that holds a pulse shows it within this time
@@ -39,6 +39,7 @@ class Session:
         self._problem: SensorError | None = None
         self._refusal: SensorError | None = None
         self._episodes = EpisodeCloser()
+        self._alarms = Alarms()
 
         # On the host's clock:
         self._last_bytes_s = 0.0
@@ -186,4 +187,7 @@ class Session:
         utc = datetime.fromtimestamp(event.utc_s - (event.time_s - due_s), UTC)
         if reading.status in (Status.GAP, Status.SENSOR_OFF):  # the device's numbers are stale
             newest = MISSING
-        return Update(self._id, utc, reading, newest.spo2_percent, newest.pulse_rate_bpm)
+        alarms = tuple(self._alarms.update(reading))
+        return Update(
+            self._id, utc, reading, newest.spo2_percent, newest.pulse_rate_bpm, alarms=alarms
+        )

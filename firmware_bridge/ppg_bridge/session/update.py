@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ppg_bridge.errors import SensorError
 from ppg_bridge.session.link import Link
-from ppg_sdk import Reading
+from ppg_sdk import Alarm, Reading
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,8 @@ class Update:
         default_factory=lambda: np.empty(0, np.float32), compare=False, repr=False
     )
     """The stream's filtered pulse, for a display."""
+    alarms: tuple[Alarm, ...] = ()
+    """Those that have just ended, then those in progress."""
 
     def to_dict(self) -> dict[str, Any]:
         """The reading's own fields, with the sensor's around them."""
@@ -39,4 +41,5 @@ class Update:
             **self.reading.to_dict(),
             "device_spo2_percent": self.device_spo2_percent,
             "device_pulse_rate_bpm": self.device_pulse_rate_bpm,
+            "alarms": [alarm.to_dict() for alarm in self.alarms],
         }

@@ -36,6 +36,10 @@ class Window(NamedTuple):
     """Long and short intervals take turns, as in bigeminy."""
 
     @property
+    def is_clean(self) -> bool:
+        return self.clean_share >= thresholds.CLEAN_SHARE_FOR_ABNORMAL
+
+    @property
     def is_regular(self) -> bool:
         return self.unevenness < thresholds.REGULAR_BELOW
 
@@ -69,11 +73,15 @@ def _rules_out_sinus(window: Window, onset: Onset) -> bool:
     return jumped or window.has_pause or window.loses_beats or window.alternates
 
 
-def _could_be_sinus(window: Window, onset: Onset) -> bool:
-    """An even pulse that did not start suddenly. A child's or a runner's has the wave of SVT."""
+def _could_be_sinus(window: Window, onset: Onset, run_probability: float) -> bool:
+    """An even pulse that did not start suddenly. A child's or a runner's is much like SVT."""
     if not window.is_regular or _rules_out_sinus(window, onset):
         return False
-    return onset is Onset.GRADUAL or window.rate_bpm < thresholds.SINUS_LIMIT_BPM
+    if onset is not Onset.UNSEEN:
+        return True
+    if window.rate_bpm > thresholds.PLAIN_RUN_FROM_BPM and run_probability >= thresholds.PLAIN_RUN:
+        return False
+    return window.rate_bpm < thresholds.SINUS_LIMIT_BPM
 
 
 def _sinus_label(rate_bpm: float, onset: Onset, probability: float) -> str:
@@ -116,56 +124,48 @@ class RhythmLabeller:
         """Call once a second."""
         run_probability = sum([probabilities[name] for name in self._classes.sudden_names])
         onset = self._onset.advance(window.rate_bpm, window.rate_jump, run_probability)
-        best, probability = self._likeliest(probabilities, window, onset, run_probability)
-        if best is None and self._is_surely_abnormal(probabilities, window, onset):
+        could_be_sinus = _could_be_sinus(window, onset, run_probability)
+        may_be_abnormal = self._may_be_abnormal(probabilities, window, onset)
+
+        best, best_probability = None, 0.0
+        for rhythm, names in self._classes.labels:
+            probability = 0.0
+            for name in names:
+                probability += probabilities[name]
+            if rhythm.label == "sinus" and onset is Onset.GRADUAL and could_be_sinus:
+                probability += run_probability
+            elif rhythm.sudden and onset is Onset.RUN and rhythm is self._held:
+                probability = max(probability, rhythm.hold)  # it lasts as long as its rate does
+            needed = rhythm.hold if rhythm is self._held else rhythm.start
+            if probability < needed or probability <= best_probability:
+                continue
+            if (rhythm.abnormal and not may_be_abnormal) or (rhythm.sudden and could_be_sinus):
+                continue
+            if self._fits_the_beats(rhythm, window, onset):
+                best, best_probability = rhythm, probability
+        if best is None and may_be_abnormal and not could_be_sinus and self._unclear:
             best = self._unclear
 
         self._held = best
         if best is None:
             return "tachycardia" if window.is_regular and onset is not Onset.NOT_FAST else None
         if best.label == "sinus":
-            return _sinus_label(window.rate_bpm, onset, probability)
+            return _sinus_label(window.rate_bpm, onset, best_probability)
         return best.label
 
-    def _likeliest(
-        self, probabilities: Probabilities, window: Window, onset: Onset, run_probability: float
-    ) -> tuple[RhythmClass | None, float]:
-        """Of the labels that have enough probability and that the beats allow."""
-        best, best_probability = None, 0.0
-        for rhythm, names in self._classes.labels:
-            probability = 0.0
-            for name in names:
-                probability += probabilities[name]
-            if rhythm.label == "sinus" and onset is Onset.GRADUAL:
-                probability += run_probability if _could_be_sinus(window, onset) else 0
-            elif rhythm.sudden and onset is Onset.RUN and rhythm is self._held:
-                probability = max(probability, rhythm.hold)  # it lasts as long as its rate does
-            likeliest = probability >= self._needed(rhythm) and probability > best_probability
-            if likeliest and self._is_allowed(rhythm, window, onset):
-                best, best_probability = rhythm, probability
-        return best, best_probability
-
-    def _is_surely_abnormal(
-        self, probabilities: Probabilities, window: Window, onset: Onset
-    ) -> bool:
-        if self._unclear is None or _could_be_sinus(window, onset):
+    def _may_be_abnormal(self, probabilities: Probabilities, window: Window, onset: Onset) -> bool:
+        """No abnormal label is given unless the rhythm is surely not sinus."""
+        is_abnormal = self.state is Labelling.ABNORMAL
+        if not is_abnormal and not window.is_clean:
             return False
-        probability = sum([probabilities[name] for name in self._classes.abnormal_names])
-        enough = probability >= self._needed(self._unclear)
-        return enough and self._is_allowed(self._unclear, window, onset)
+        if self._unclear is None or onset is Onset.RUN:
+            return True
+        needed = self._unclear.hold if is_abnormal else self._unclear.start
+        return sum([probabilities[name] for name in self._classes.abnormal_names]) >= needed
 
-    def _needed(self, rhythm: RhythmClass) -> float:
-        return rhythm.hold if rhythm is self._held else rhythm.start
-
-    def _is_allowed(self, rhythm: RhythmClass, window: Window, onset: Onset) -> bool:
-        starts_abnormal = rhythm.abnormal and self.state is not Labelling.ABNORMAL
-        is_clean = window.clean_share >= thresholds.CLEAN_SHARE_FOR_ABNORMAL
-        if starts_abnormal and not is_clean:
-            return False
-        if rhythm.sudden:
-            return not _could_be_sinus(window, onset)
+    def _fits_the_beats(self, rhythm: RhythmClass, window: Window, onset: Onset) -> bool:
         if rhythm.label == "sinus":
             # A few seconds of AF can look like sinus arrhythmia.
-            is_glimpse = rhythm is not self._held and not is_clean and not window.is_regular
+            is_glimpse = rhythm is not self._held and not window.is_clean and not window.is_regular
             return not is_glimpse and not _rules_out_sinus(window, onset)
         return not (rhythm.label == "ectopy" and window.has_pause)  # no early beat explains that

@@ -135,6 +135,10 @@ TACHYCARDIA_ABOVE_BPM: Final = 100
 PLAIN_SINUS_LIMIT_BPM: Final = 120
 PLAIN_SINUS: Final = 0.9
 """Up to that rate, which SVT and flutter pass, this probability is evidence of sinus rhythm."""
+PLAIN_RUN_FROM_BPM: Final = 130
+PLAIN_RUN: Final = 0.9
+"""From that rate, this probability of the sudden rhythms is evidence of a run whose start was not
+seen. Sinus rhythm that is sped up to 190 bpm does not reach it."""
 SINUS_LIMIT_BPM: Final = 190
 """From here, the rate alone is evidence against sinus rhythm at rest. An infant's comes near."""
 SUDDEN_JUMP: Final = 1.35
