@@ -14,10 +14,9 @@ def ended(readings):
 @pytest.mark.parametrize("hop_s", [1, 7, 500])
 def test_af_between_sinus_rhythm_is_one_episode_whatever_the_hop(hop_s):
     samples = np.r_[SINUS, AF, SINUS]
-    (af,) = [each for each in ended(analyze(samples, 100, hop_s=hop_s)) if each.rhythm == "af"]
-    labelled_s = [reading.time_s for reading in analyze(samples, 100) if reading.rhythm == "af"]
-    assert (af.start_s, af.end_s) == (labelled_s[0] - 1, labelled_s[-1])
-    assert 60 < af.start_s < 90
+    (af,) = ended(analyze(samples, 100, hop_s=hop_s))
+    assert af.rhythm == "af"
+    assert 60 <= af.start_s < 72
     assert 120 < af.end_s < 150
     assert af.ended_by in ("rhythm_change", "uncertain")
 

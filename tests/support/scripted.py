@@ -47,7 +47,9 @@ MANIFEST = Manifest(
         RhythmClass(name, name, name != "sinus", name in ("svt", "vt"), start=0.8, hold=0.5)
         for name in ("sinus", "af", "pac", "pvc", "svt", "vt")
     ],
-    thresholds=Thresholds(usable=0.5, lock=0.7, lost_beats=0.3, lone_lost_beat=0.9, breathing=0.3),
+    thresholds=Thresholds(
+        usable=0.5, lock=0.7, lost_beats=0.3, lone_lost_beat=0.9, breathing=0.3, reshaped=0.5
+    ),
     systolic=_PRESSURE,
     diastolic=replace(_PRESSURE, typical_mmhg=70),
 )
@@ -67,6 +69,7 @@ OUTPUTS = {
     "pulse": 0.99,
     "quality": 0.99,
     "lost_beats": 1e-3,
+    "reshaped": 0.01,
     "rhythm": {"sinus": 1},
     "breathing": {15: 1},
     "pressures": (0, 0),
@@ -129,6 +132,7 @@ class _Script:
             _logit(now["pulse"]),
             _logit(now["quality"]),
             math.log(now["lost_beats"]),
+            _logit(now["reshaped"]),
         )
         logits = [math.log(now["rhythm"].get(each.name, 1e-9)) for each in MANIFEST.classes]
         self.estimates = [*now["pressures"], *logits]

@@ -57,7 +57,7 @@ def _flattened(record: Record, rhythms: Sequence[str]) -> Record:
 
 
 def writer(output: Literal["jsonl", "csv"], rhythms: Sequence[str]) -> Callable[[Record], None]:
-    """Writes `Reading.to_dict()`, with `alarms`, to standard output. In CSV, None is an empty cell."""
+    """Writes `Reading.to_dict()` and `alarms` to standard output. In CSV, None is an empty cell."""
     if output == "jsonl":
         return lambda record: print(json.dumps(record))
     table = csv.writer(sys.stdout, lineterminator="\n")

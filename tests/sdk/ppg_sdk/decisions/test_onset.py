@@ -2,27 +2,24 @@ import pytest
 
 from ppg_sdk.decisions.onset import Onset, OnsetTracker
 
-RUN = (150, 1.6, 0.9)
+REST, RUN = (95, 1, 0), (150, 1.6, 0.9)
 
 
 @pytest.mark.parametrize(
     ("seconds", "state"),
     [
         ([(100, 1.6, 0.9)], Onset.NOT_FAST),
-        ([(189, 1.3, 0.9)], Onset.GRADUAL),
-        ([(190, 1, 0.6)], Onset.SUDDEN),
-        ([(101, 1.4, 0.6)], Onset.SUDDEN),
-        ([(101, 1.4, 0.6), (101, 1, 0.9)], Onset.GRADUAL),
-        ([RUN], Onset.RUN),
-        ([RUN, (136, 1, 0)], Onset.RUN),
-        ([RUN, (136, 1.6, 0.9), (134, 1, 0)], Onset.GRADUAL),
-        ([RUN, (134, 1, 0), (150, 1, 0)], Onset.GRADUAL),
-        ([RUN, (80, 1, 0)], Onset.NOT_FAST),
-        ([(105, 1.6, 0.9), (96, 1, 0)], Onset.RUN_SLOWING),
-        ([(105, 1.6, 0.9), (96, 1, 0), (104, 1, 0)], Onset.RUN),
-        ([(75, 1, 0), (150, 2, 0.9)], Onset.RUN),
-        ([(140, 1, 0), (150, 2, 0.9)], Onset.GRADUAL),
-        ([(140, 1, 0), (150, 2.3, 0.9)], Onset.RUN),
+        ([(140, 1, 0.9)], Onset.UNSEEN),
+        ([REST, (101, 1.3, 0.9)], Onset.GRADUAL),
+        ([(95 + second, 1, 0) for second in range(60)], Onset.GRADUAL),
+        ([REST, (110, 1, 0), (130, 1, 0)], Onset.UNSEEN),
+        ([REST, (150, 1.6, 0.6)], Onset.SUDDEN),
+        ([REST, (150, 1.6, 0.6), *[(150, 1, 0)] * 60], Onset.SUDDEN),
+        ([REST, (150, 1.6, 0.6), (150, 1, 0.9)], Onset.RUN),
+        ([REST, RUN, (130, 1, 0)], Onset.RUN),
+        ([REST, RUN, (180, 1, 0), (150, 1, 0)], Onset.UNSEEN),
+        ([REST, RUN, (80, 1, 0)], Onset.NOT_FAST),
+        ([(140, 1, 0), (150, 2, 0.9)], Onset.UNSEEN),
     ],
 )
 def test_each_transition(seconds, state):
@@ -33,7 +30,7 @@ def test_each_transition(seconds, state):
 
 def test_forgetting_ends_a_run_and_the_earlier_rates():
     onset = OnsetTracker()
-    for second in (75, 1, 0), RUN:
+    for second in REST, RUN:
         onset.advance(*second)
     onset.forget()
-    assert onset.advance(150, 2, 0.9) is Onset.GRADUAL
+    assert onset.advance(150, 2, 0.9) is Onset.UNSEEN

@@ -1,103 +1,138 @@
 import math
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from ppg_sdk.decisions.rhythm import Labelling, RhythmLabeller
-from scripted import MANIFEST
+from ppg_sdk.decisions.rhythm import Labelling, RhythmLabeller, Window
+from ppg_sdk.manifest import RhythmClass
+from scripted import MANIFEST, RATE_HZ, Scripted
+from signals import drawn
 
-CLASSES = {rhythm.name: rhythm for rhythm in MANIFEST.classes}
+PAIRS = {"pac": "ectopy", "pvc": "ectopy", "svt": "tachyarrhythmia", "vt": "tachyarrhythmia"}
+GROUPED = replace(
+    MANIFEST,
+    classes=[
+        replace(each, label=PAIRS.get(each.name, each.name), start=0.7) for each in MANIFEST.classes
+    ],
+    arrhythmia=RhythmClass("arrhythmia", "arrhythmia", True, False, start=0.9, hold=0.8),
+)
+EVEN = Window(80, 0.02, 1, 1, has_pause=False, loses_beats=False, alternates=False)
+UNEVEN = {"unevenness": 0.3}
 
 
-def label(labeller, name, probability, rate_bpm=80, jump=1.0, clean=1.0):
-    rest = (1 - probability) / 5
-    return labeller.label(
-        dict.fromkeys(CLASSES, rest) | {name: probability}, rate_bpm, 5, jump, clean
-    )
+def labels(*seconds, manifest=GROUPED):
+    """Each second is the abnormal classes' probabilities, and how the window differs from EVEN."""
+    labeller, found = RhythmLabeller(manifest), []
+    for abnormal, window in seconds:
+        probabilities = dict.fromkeys(("af", *PAIRS), 0) | abnormal
+        probabilities["sinus"] = 1 - sum(abnormal.values())
+        found.append(labeller.label(probabilities, EVEN._replace(**window)))
+    return found
+
+
+@pytest.mark.parametrize(
+    ("abnormal", "expected"),
+    [
+        ({"pac": 0.5, "pvc": 0.45}, "ectopy"),
+        ({"svt": 0.5, "vt": 0.45}, "tachyarrhythmia"),
+        ({"af": 0.75, "pac": 0.2}, "af"),
+        ({"af": 0.5, "pac": 0.45}, "arrhythmia"),
+        ({"af": 0.85}, None),
+        ({"af": 0.25}, "sinus"),
+    ],
+)
+def test_the_label_is_as_fine_as_the_probabilities_support(abnormal, expected):
+    assert labels((abnormal, UNEVEN)) == [expected]
 
 
 def test_a_label_is_easier_to_keep_than_to_earn():
-    labeller, between = RhythmLabeller(MANIFEST), (CLASSES["af"].start + CLASSES["af"].hold) / 2
-    found = [label(labeller, "af", p) for p in (between, 0.99, between, 0.2, between)]
-    assert found == [None, "af", "af", None, None]
+    doubted, sure = {"af": 0.6, "pac": 0.25}, {"af": 0.99}
+    seconds = [(each, UNEVEN) for each in (doubted, sure, doubted, {"af": 0.6}, doubted)]
+    assert labels(*seconds) == [None, "af", "af", None, None]
 
 
 @pytest.mark.parametrize(
-    ("rate_bpm", "jump", "expected"),
+    ("rate_bpm", "svt", "expected"),
     [
-        (140, 1, None),
-        (175, 1, None),
-        (140, 1.6, "svt"),
-        (210, 1, "svt"),
-        (80, 2, None),
+        (59, 0, "sinus_bradycardia"),
+        (60, 0, "sinus"),
+        (100, 0, "sinus"),
+        (101, 0, "sinus_tachycardia"),
+        (115, 0.2, "tachycardia"),
+        (125, 0, "tachycardia"),
+        (125, 0.99, "tachycardia"),
+        (140, 0.5, "tachycardia"),
+        (140, 0.99, "tachyarrhythmia"),
+        (80, 0.99, None),
     ],
 )
-def test_a_regular_tachycardia_needs_evidence_beyond_the_network(rate_bpm, jump, expected):
-    assert label(RhythmLabeller(MANIFEST), "svt", 0.95, rate_bpm, jump) == expected
+def test_an_even_pulse_whose_start_was_not_seen(rate_bpm, svt, expected):
+    assert labels(({"svt": svt}, {"rate_bpm": rate_bpm})) == [expected]
 
 
-@pytest.mark.parametrize(("before_bpm", "expected"), [(75, "svt"), (140, None)])
-def test_a_doubling_counts_only_if_the_rate_really_was_lower(before_bpm, expected):
-    labeller = RhythmLabeller(MANIFEST)
-    label(labeller, "sinus", 0.99, before_bpm)
-    assert label(labeller, "svt", 0.95, 150, jump=2) == expected
+@pytest.mark.parametrize(("rate_bpm", "expected"), [(185, "tachycardia"), (195, "tachyarrhythmia")])
+def test_the_rate_alone_speaks_against_sinus_from_190(rate_bpm, expected):
+    assert labels(({"svt": 0.8, "af": 0.15}, {"rate_bpm": rate_bpm})) == [expected]
 
 
-@pytest.mark.parametrize(
-    ("svt", "rate_bpm", "rmssd_ms", "jump", "expected"),
-    [
-        (0.45, 140, 5, 1, "sinus_tachycardia"),
-        (0.75, 140, 5, 1, None),
-        (0.45, 170, 5, 1, None),
-        (0.45, 140, 50, 1, None),
-        (0.45, 140, 5, 1.6, None),
-        (0.45, 90, 5, 1, None),
-    ],
-)
-def test_slight_doubt_leaves_only_a_childs_fast_regular_pulse_sinus(
-    svt, rate_bpm, rmssd_ms, jump, expected
-):
-    probabilities = dict.fromkeys(CLASSES, 0) | {"sinus": 1 - svt, "svt": svt}
-    assert RhythmLabeller(MANIFEST).label(probabilities, rate_bpm, rmssd_ms, jump, 1) == expected
+def test_a_pulse_that_was_seen_to_climb_is_sinus_whatever_its_wave():
+    climb = [({"svt": 0.99 * (bpm > 100)}, {"rate_bpm": bpm}) for bpm in range(90, 180)]
+    assert set(labels(*climb)[11:]) == {"sinus_tachycardia"}
+
+
+@pytest.mark.parametrize(("svt", "expected"), [(0.1, "tachycardia"), (0.75, "tachyarrhythmia")])
+def test_after_a_jump_there_is_no_sinus_label_until_the_rate_falls(svt, expected):
+    jump, after = ({"svt": svt}, {"rate_bpm": 150, "rate_jump": 2}), ({}, {"rate_bpm": 150})
+    assert labels(({}, {}), jump, *[after] * 40, ({}, {})) == ["sinus", *[expected] * 41, "sinus"]
 
 
 @pytest.mark.parametrize(
-    ("rate_bpm", "expected"),
-    [(59, "sinus_bradycardia"), (60, "sinus"), (100, "sinus"), (101, "sinus_tachycardia")],
+    "window", [{"rate_jump": 1.4}, {"has_pause": True}, {"loses_beats": True}, {"alternates": True}]
 )
-def test_sinus_rhythm_is_named_by_its_rate(rate_bpm, expected):
-    assert label(RhythmLabeller(MANIFEST), "sinus", 0.99, rate_bpm) == expected
+def test_what_is_never_sinus(window):
+    assert labels(({}, window)) == [None]
+
+
+@pytest.mark.parametrize(("intervals_s", "expected"), [([0.6, 1], None), ([0.75, 0.85], "sinus")])
+def test_bigeminy_is_found_in_the_intervals(intervals_s, expected):
+    samples = drawn(np.cumsum(intervals_s * 30) - 2, rate_hz=RATE_HZ, duration_s=40)
+    assert Scripted(samples).last.rhythm == expected
+
+
+def test_a_pause_is_not_called_ectopy():
+    assert labels(({"pvc": 0.99}, UNEVEN | {"has_pause": True})) == ["arrhythmia"]
+
+
+def test_glimpses_of_a_pulse_start_no_abnormal_label_and_no_uneven_sinus():
+    glimpse = UNEVEN | {"clean_share": 0.3}
+    af = [({"af": 0.99}, window) for window in (glimpse, UNEVEN, glimpse)]
+    assert labels(*af) == [None, "af", "af"]
+    assert labels(({}, glimpse), ({}, {"clean_share": 0.3}), ({}, glimpse)) == [
+        None,
+        "sinus",
+        "sinus",
+    ]
+
+
+def test_a_bundle_of_format_1_keeps_its_own_labels():
+    seconds = ({"pac": 0.85}, UNEVEN), ({"af": 0.49, "svt": 0.49}, UNEVEN)
+    assert labels(*seconds, manifest=MANIFEST) == ["pac", None]
 
 
 def test_of_two_labels_that_are_both_earned_the_likelier_is_given():
-    for af, pac, expected in (0.95, 0.9, "af"), (0.9, 0.95, "pac"):
-        probabilities = dict.fromkeys(CLASSES, 0) | {"af": af, "pac": pac}
-        assert RhythmLabeller(MANIFEST).label(probabilities, 80, 5, 1, 1) == expected
+    for af, pac, expected in (0.95, 0.9, "af"), (0.9, 0.95, "ectopy"):
+        assert labels(({"af": af, "pac": pac}, UNEVEN)) == [expected]
 
 
-def test_the_state_follows_the_label():
-    labeller, states = RhythmLabeller(MANIFEST), []
-    for name, probability in ("sinus", 0.9), ("af", 0.9), ("af", 0.4):
-        label(labeller, name, probability)
+def test_the_state_follows_the_label_and_is_forgotten_with_the_pulse():
+    labeller, states = RhythmLabeller(GROUPED), []
+    for logits in [9, 0, 0, 0, 0, 0], [0, 0, -9, -9, -9, -9], [0, 9, 0, 0, 0, 0]:
+        labeller.label(labeller.probabilities([logits[0] - 0.1, *logits[1:]]), EVEN)
         states.append(labeller.state)
-    assert states == [Labelling.NORMAL, Labelling.ABNORMAL, Labelling.UNLABELLED]
-
-
-def test_a_run_may_still_be_af_and_is_forgotten_with_the_pulse():
-    labeller = RhythmLabeller(MANIFEST)
-    assert label(labeller, "svt", 0.95, 150, jump=1.6) == "svt"
-    assert label(labeller, "af", 0.95, 150) == "af"
     labeller.forget()
-    assert label(labeller, "sinus", 0.99, 150) == "sinus_tachycardia"
-
-
-def test_classes_with_one_label_add_up():
-    classes = [
-        replace(each, label="sinus") if "p" in each.name else each for each in MANIFEST.classes
-    ]
-    probabilities = dict.fromkeys(CLASSES, 0) | dict.fromkeys(("sinus", "pac", "pvc"), 1 / 3)
-    labeller = RhythmLabeller(replace(MANIFEST, classes=classes))
-    assert labeller.label(probabilities, 80, 5, 1, 1) == "sinus"
+    assert states == [Labelling.NORMAL, Labelling.UNLABELLED, Labelling.ABNORMAL]
+    assert labeller.state is Labelling.UNLABELLED
 
 
 def test_the_temperature_softens_the_probabilities():
@@ -105,29 +140,6 @@ def test_the_temperature_softens_the_probabilities():
     assert found["sinus"] == pytest.approx(0.5)
 
 
-def test_a_sudden_run_that_cannot_be_named_is_never_sinus():
-    labeller, split = RhythmLabeller(MANIFEST), dict.fromkeys(CLASSES, 0) | {"svt": 0.5, "vt": 0.5}
-    assert labeller.label(split, 150, 5, 1.7, 1) is None
-    assert [label(labeller, "sinus", 0.99, bpm) for bpm in (150, 148, 80)] == [None, None, "sinus"]
-
-
-def test_glimpses_of_a_pulse_earn_no_abnormal_label():
-    labeller = RhythmLabeller(MANIFEST)
-    assert label(labeller, "sinus", 0.99, clean=0.3) == "sinus"
-    assert [label(labeller, "af", 0.99, clean=share) for share in (0.3, 1, 0.3)] == [
-        None,
-        "af",
-        "af",
-    ]
-
-
 def test_the_manifest_chooses_the_activation():
     labeller = RhythmLabeller(replace(MANIFEST, activation="sigmoid"))
-    assert list(labeller.probabilities([0, 0, 99, -99, 0, 0]).values()) == [
-        0.5,
-        0.5,
-        1,
-        0,
-        0.5,
-        0.5,
-    ]
+    assert list(labeller.probabilities([0, 0, 99, -99, 0, 0]).values())[:4] == [0.5, 0.5, 1, 0]

@@ -1,0 +1,131 @@
+import numpy as np
+import pytest
+
+from ppg_sdk.decisions.rate_follower import likeliest_rate
+from scripted import RATE_HZ, Scripted, during, pulse
+from signals import drawn, with_pause
+
+SURE, MOVING_G, STILL_G = {60: 0.95}, 0.3, 0.01
+
+
+def after_20_s(value, before=None):
+    return during(range(21, 999), value, before)
+
+
+def failing(duration_s=30, samples=None, **scripts):
+    """A pulse of 60 bpm whose beats cannot be trusted after 20 s."""
+    scripts = {"rates": SURE, "quality": after_20_s(0.1), "last_correlation": 0.5} | scripts
+    return Scripted(pulse(duration_s) if samples is None else samples, **scripts)
+
+
+def test_the_rate_is_the_mean_near_the_likeliest():
+    probabilities = [0.0] * 81
+    probabilities[14], probabilities[15], probabilities[40] = 0.45, 0.15, 0.4
+    assert likeliest_rate(probabilities) == pytest.approx((60.75, 0.6))
+
+
+def test_it_sleeps_while_beats_go_on_at_rest_and_wakes_with_their_rate():
+    run = failing()
+    assert run.tracker.steps_s == [8, *range(21, 31)]
+    assert run.tracker.starts == {8: 0, 21: 60}
+
+
+def test_it_carries_on_with_a_heart_rate_alone():
+    last = failing().last
+    assert (last.status, last.heart_rate_bpm, last.beats, last.rhythm) == (
+        "rate_only",
+        60,
+        (),
+        None,
+    )
+
+
+@pytest.mark.parametrize(("motion_g", "last_s"), [(None, 80), (STILL_G, 100)])
+def test_without_an_accelerometer_it_carries_on_for_a_minute(motion_g, last_s):
+    assert failing(100, motion_g=motion_g).times_of("rate_only")[-1] == last_s
+
+
+@pytest.mark.parametrize(("motion_g", "last_bpm"), [(None, 69), (STILL_G, 90)])
+def test_and_drifts_no_further_than_12_bpm(motion_g, last_bpm):
+    run = failing(rates=lambda t, _: {max(60, 3 * t): 0.95}, motion_g=motion_g)
+    assert run.at[run.times_of("rate_only")[-1]].heart_rate_bpm in (last_bpm, last_bpm + 3)
+
+
+def test_it_does_not_jump_to_a_stride():
+    assert failing(rates=after_20_s({69: 0.95}, SURE)).times_of("rate_only") == []
+
+
+@pytest.mark.parametrize(("doubt_s", "status"), [(8, "rate_only"), (11, "poor_signal")])
+def test_it_takes_up_again_after_a_short_doubt_only(doubt_s, status):
+    doubted = during(range(21, 21 + doubt_s), {60: 0.65}, SURE)
+    assert failing(22 + doubt_s, rates=doubted).last.status == status
+
+
+def test_it_does_not_carry_on_after_a_pause():
+    run = failing(samples=with_pause(3, rate_hz=RATE_HZ), quality=during(range(36, 99), 0.1))
+    assert run.times_of("rate_only") == []
+
+
+@pytest.mark.parametrize(("correlation", "status"), [(0.95, "poor_signal"), (0.5, "rate_only")])
+def test_it_does_not_give_the_old_rate_over_clear_beats_of_a_run(correlation, status):
+    samples = drawn(
+        np.r_[np.arange(-2, 20), np.arange(20, 30, 0.4)], rate_hz=RATE_HZ, duration_s=24
+    )
+    assert failing(samples=samples, last_correlation=correlation).last.status == status
+
+
+@pytest.mark.parametrize(
+    ("motion_g", "confidence", "status"),
+    [
+        (MOVING_G, 0.9, "rate_only"),
+        (MOVING_G, 0.8, "poor_signal"),
+        (STILL_G, 0.99, "poor_signal"),
+        (None, 0.99, "poor_signal"),
+    ],
+)
+def test_it_starts_alone_only_in_measured_motion_and_when_sure(motion_g, confidence, status):
+    assert failing(quality=0.1, rates={150: confidence}, motion_g=motion_g).last.status == status
+
+
+def test_once_started_it_needs_less_and_may_jump_until_the_motion_has_left_the_spectra():
+    def rates(time_s, _):
+        return {150: 0.9} if time_s < 10 else {90 + 30 * (time_s % 2): 0.65}
+
+    run = failing(quality=0.1, rates=rates, motion_g=after_20_s(STILL_G, MOVING_G))
+    assert run.times_of("rate_only")[:18] == list(range(8, 26))
+    assert 26 not in run.times_of("rate_only")
+
+
+def test_it_gives_no_rate_that_the_detector_is_not_built_for():
+    assert failing(quality=0.1, rates={255: 0.99}, motion_g=MOVING_G).times_of("rate_only") == []
+
+
+@pytest.mark.parametrize(
+    ("motion_g", "agreement", "status"),
+    [(None, 0.02, "poor_signal"), (None, 0.1, "ok"), (MOVING_G, 0.1, "poor_signal")],
+)
+def test_it_withholds_new_beats_that_it_contradicts(motion_g, agreement, status):
+    run = Scripted(pulse(12), rates={60: agreement, 120: 0.5}, motion_g=motion_g)
+    assert run.last.status == status
+
+
+@pytest.mark.parametrize(("motion_g", "status"), [(None, "ok"), (MOVING_G, "rate_only")])
+def test_unbroken_beats_outrank_it_at_rest_only(motion_g, status):
+    run = Scripted(pulse(30), rates=after_20_s({120: 0.99}, SURE), motion_g=motion_g)
+    assert run.last.status == status
+
+
+def test_it_does_not_contradict_a_rate_that_counts_a_pause():
+    scripts = {"rates": {120: 0.5}, "longest_s": 3}
+    assert Scripted(pulse(12), **scripts).last.status == "ok"
+
+
+@pytest.mark.parametrize(("explained", "status"), [(0.3, "ok"), (0.5, "rate_only")])
+def test_beats_are_not_trusted_where_the_acceleration_explains_the_wave(explained, status):
+    run = Scripted(pulse(30), rates=SURE, motion_g=MOVING_G, explained=after_20_s(explained))
+    assert {run.at[time_s].status for time_s in range(21, 31)} == {status}
+
+
+def test_nothing_is_carried_across_a_sensor_that_was_off():
+    run = failing(20).skip(1, "sensor_off").push(pulse(12))
+    assert run.times_of("rate_only") == []
