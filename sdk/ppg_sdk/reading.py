@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 
 class Status(StrEnum):
@@ -59,7 +59,8 @@ class BloodPressure:
         }
 
 
-class Beat(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Beat:
     time_s: float
     """Of its systolic peak, on the input's time axis."""
     interval_ms: float | None
@@ -67,6 +68,9 @@ class Beat(NamedTuple):
     amplitude: float
     """From foot to peak, in the input's units."""
     premature: bool
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__slots__}
 
 
 class Ending(StrEnum):
@@ -136,5 +140,5 @@ class Reading:
             "rhythm_probabilities": self.rhythm_probabilities and dict(self.rhythm_probabilities),
             "blood_pressure": self.blood_pressure and self.blood_pressure.to_dict(),
             "episodes": [episode.to_dict() for episode in self.episodes],
-            "beats": [beat._asdict() for beat in self.beats],
+            "beats": [beat.to_dict() for beat in self.beats],
         }

@@ -50,11 +50,10 @@ def test_respiratory_rate_follows_the_breaths(breaths_bpm, rate_bpm):
     [
         (48, "sinus_bradycardia"),
         (75, "sinus"),
-        (115, "sinus_tachycardia"),
-        (140, "sinus_tachycardia"),
+        (140, "tachycardia"),
     ],
 )
-def test_a_regular_pulse_is_sinus_and_named_by_its_rate(rate_bpm, label):
+def test_a_regular_pulse_is_named_by_its_rate(rate_bpm, label):
     readings = analyze(simulate("sinus", 60, 100, heart_rate_bpm=rate_bpm), 100)
     assert labels(readings) == {None, label}
     assert labels(readings[14 if rate_bpm > 100 else 9 :]) == {label}
@@ -83,4 +82,4 @@ def test_an_irregular_pulse_is_af_and_not_a_poor_signal():
 def test_a_sudden_fast_run_is_not_called_sinus():
     feet_s = np.r_[np.arange(-2, 30, 0.8), np.arange(30, 70, 60 / 175)]
     found = labels(analyze(drawn(feet_s, duration_s=65), 100)[42:])
-    assert found <= {"svt", "vt", None}
+    assert found == {"tachyarrhythmia"}

@@ -9,7 +9,10 @@ import pytest
 from matplotlib.image import imread
 
 from ppg_app.cli.analyze import show, through_stream
+from ppg_app.terminal import plots
 from ppg_app.terminal.lines import writer
+from ppg_app.terminal.summary import Summary
+from ppg_app.wording import af_burden
 from ppg_sdk import Reading, Status, Stream, analyze
 from ppg_signals.files import open_recording
 from ppg_signals.simulator import simulate
@@ -53,7 +56,7 @@ def test_the_demo_says_it_is_simulated_and_shows_its_three_scenes(command):
 def test_jsonl_is_the_readings_and_nothing_else(command, file):
     done = command("ppg", "analyze", file, "--rate", 100, "--format", "jsonl")
     assert list(map(json.loads, done.stdout.splitlines())) == [
-        r.to_dict() for r in analyze(PULSE, 100)
+        r.to_dict() | {"alarms": []} for r in analyze(PULSE, 100)
     ]
     assert "100 Hz" in done.stderr
     assert "upright" in done.stderr
@@ -70,7 +73,7 @@ def test_csv_has_a_cell_for_every_value(command, file):
 
 
 def test_a_bundles_label_stays_text_in_a_spreadsheet(capsys):
-    writer("csv", [])(Reading(1.0, Status.OK, 1.0, rhythm="=1+1").to_dict())
+    writer("csv", [])(Reading(1.0, Status.OK, 1.0, rhythm="=1+1").to_dict() | {"alarms": []})
     assert ",'=1+1," in capsys.readouterr().out
 
 
@@ -149,7 +152,40 @@ def test_episodes_and_the_af_burden_are_listed_and_shaded(command, tmp_path):
     assert f"{burden:.0%} of the labelled time, which is {share:.0%}" in text
     assert 'id="episodes"' in (tmp_path / "af.svg").read_text()
     table = command("ppg", "analyze", file, "--rate", 100, "--format", "csv").stdout
-    assert table.splitlines()[-1].endswith(f"af from {start_s} to 180 (flush)")
+    assert f"af from {start_s} to 180 (flush)" in table.splitlines()[-1]
+
+
+def test_af_burden_needs_enough_labelled_time():
+    assert af_burden({"af": 14, "sinus": 4}, 20) is None
+    assert af_burden({"af": 200, "sinus": 200}, 1000) is None
+    assert af_burden({"af": 200, "sinus": 600}, 1000).startswith("25% of the labelled time")
+
+
+def test_alarms_extremes_and_the_longest_pause_are_listed_with_their_times(command, tmp_path):
+    np.save(file := tmp_path / "a.npy", np.r_[simulate("pause", 60, 100), simulate("run", 90, 100)])
+    text = command("ppg", "analyze", file, "--rate", 100, "--plot", tmp_path / "a.svg").stdout
+    assert re.search(r"pause +high +0:3\d +0:3\d +4\.5 s", text)
+    assert re.search(r"tachycardia +high +1:3\d +2:\d\d +up to 18\d bpm", text)
+    assert re.search(r"Longest pause +4\.5 s at 0:3\d", text)
+    assert re.search(r"Lowest rate +4\d bpm at 0:[34]\d", text)
+    assert re.search(r"Highest rate +18\d bpm at [12]:\d\d", text)
+    assert 'id="alarms"' in (tmp_path / "a.svg").read_text()
+    table = command("ppg", "analyze", file, "--rate", 100, "--format", "csv").stdout
+    assert "pause (high) from 3" in table
+
+
+def test_thinning_a_long_timeline_keeps_a_short_run(tmp_path):
+    summary, stream = Summary(), Stream(100)
+    for time_s in range(1, 20_000):
+        in_run = time_s == 1001
+        rhythm = "tachyarrhythmia" if in_run else "sinus"
+        summary.add(
+            [Reading(time_s, Status.OK, 1, (), 190 if in_run else 70, rhythm=rhythm)], stream
+        )
+    (stride,) = summary.rhythm_strides["tachyarrhythmia"]
+    assert (summary.stride_s, stride, summary.rate_ranges_bpm[stride]) == (8, 125, (70, 190))
+    plots.draw("", summary, tmp_path / "long.svg")
+    assert 'id="rate ranges"' in (tmp_path / "long.svg").read_text()
 
 
 def test_cuff_readings_calibrate_from_their_times_on(command, file):

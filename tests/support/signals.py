@@ -1,5 +1,7 @@
 """Simulated pulses whose beats are where a test puts them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ppg_sdk import Reading
@@ -22,7 +24,9 @@ def steady(rate_bpm, duration_s=45, **options):
 
 
 def is_empty(reading):
-    return reading == Reading(reading.time_s, reading.status, reading.quality)
+    return replace(reading, pulseless_s=None) == Reading(
+        reading.time_s, reading.status, reading.quality
+    )
 
 
 def write_wfdb(record, rate_hz, channels, units):

@@ -66,7 +66,7 @@ class Summary:
                 self._note_extremes(reading)
                 self._count(reading)
                 self._extend_timeline(reading)
-        if readings and readings[-1].status is Status.OK and origin.polarity:
+        if origin.polarity and any(reading.status is Status.OK for reading in readings):
             self.polarities[origin.polarity] += 1
             if self.excerpt is None or sum(self._qualities) > self.excerpt.quality:
                 self.excerpt = Excerpt(sum(self._qualities), self.seconds, origin.waveform)

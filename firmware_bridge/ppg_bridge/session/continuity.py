@@ -16,7 +16,7 @@ def shifted(reading: Reading, by_s: float) -> Reading:
         reading,
         time_s=reading.time_s + by_s,
         beat_times_s=tuple(time_s + by_s for time_s in reading.beat_times_s),
-        beats=tuple(beat._replace(time_s=beat.time_s + by_s) for beat in reading.beats),
+        beats=tuple(replace(beat, time_s=beat.time_s + by_s) for beat in reading.beats),
         episodes=tuple(_shifted_episode(episode, by_s) for episode in reading.episodes),
     )
 

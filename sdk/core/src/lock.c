@@ -13,7 +13,7 @@
 #define LONGEST_PAUSE_S 11.0f   /* after that, the pulse has more likely shrunk than stopped */
 #define FEWEST_LEVELS 2.5f      /* a toggling last bit spans one level of the converter */
 #define SLOWEST_RISE_S 0.24f    /* from upstroke to peak; a wandering baseline takes longer */
-#define FASTEST_RISE_S 0.035f   /* real pulses take 0.05 s or more, and fast hum about 0.02 s */
+#define FASTEST_RISE_S 0.042f   /* real pulses take 0.05 s or more, and fast hum 0.04 s or less */
 #define FEWEST_OVERTONES 0.03f  /* a smaller share is a sine, such as aliased hum */
 #define NOISE_AS_OVERTONES 0.7f /* noise on a sine adds this much for the correlation that it costs */
 #define LEAST_FALL 0.25f        /* of its rise; a drift in converter steps never falls back */

@@ -63,7 +63,7 @@ class RateFollower:
         self._probabilities: Sequence[float] = ()
         self._stepped_s = 0
         self._has_accelerometer = self._moving = False
-        self._last_motion_s = -math.inf
+        self._last_motion_s = self._last_fit_s = -math.inf
         self._last = self._last_from_beats = _NO_RATE
         """The newest rate that was given, and the newest that came from trusted beats."""
         self._had_pause = False
@@ -113,8 +113,8 @@ class RateFollower:
         least = self._fitted.contradicts_in_motion if self._moving else self._fitted.contradicts
         return sum(self._probabilities[places.start : places.stop]) < least
 
-    def fill_in(self) -> float | None:
-        """The tracker's own rate, if it may be given."""
+    def fill_in(self, pulse_seen: bool) -> float | None:
+        """The tracker's own rate, if it may be given. `pulse_seen` is the student's word."""
         self.state = self._state_without_beats()
         if self.state is Following.ASLEEP:
             return None
@@ -124,8 +124,11 @@ class RateFollower:
         least = fitted.with_acceleration if self._has_accelerometer else fitted.without_acceleration
         if confidence < least or not thresholds.SLOWEST_BPM <= rate_bpm <= thresholds.FASTEST_BPM:
             return None
-        if self.state is Following.CARRYING_ON and not self._follows_on(rate_bpm):
-            return None
+        if self.state is Following.CARRYING_ON:
+            # The spectra hold a pulse for 8 s after it has gone or changed, so it must still show.
+            still_shows = self._beats_fit(rate_bpm) and pulse_seen
+            if not (still_shows and self._follows_on(rate_bpm)):
+                return None
         if self._is_new() and confidence < fitted.to_start:
             return None
         self._last = _Rate(rate_bpm, self._core.seconds)
@@ -148,15 +151,15 @@ class RateFollower:
     def _follows_on(self, rate_bpm: float) -> bool:
         if abs(rate_bpm - self._last.bpm) > thresholds.LARGEST_STEP_BPM:
             return False
-        if self._clear_beats_differ(rate_bpm):
-            return False
         drift_bpm = abs(rate_bpm - self._last_from_beats.bpm)
         return self._has_accelerometer or drift_bpm <= thresholds.LARGEST_DRIFT_BPM
 
-    def _clear_beats_differ(self, rate_bpm: float) -> bool:
-        """A run or a block has begun, and the spectrum still shows the rate from before it."""
-        if self._core.last_correlation < thresholds.SETTLED_CORRELATION:
-            return False
-        ratios = [interval_s * rate_bpm / 60 for _, interval_s, _ in self._core.beats if interval_s]
-        jump = thresholds.SUDDEN_JUMP
-        return bool(ratios) and not any(1 / jump < ratio < jump for ratio in ratios)
+    def _beats_fit(self, rate_bpm: float) -> bool:
+        """Whether a recent beat, trusted or not, was like the one before and came at that rate."""
+        core = self._core
+        misfits = (abs(interval_s * rate_bpm / 60 - 1) for _, interval_s, _ in core.beats)
+        is_alike = core.last_correlation >= thresholds.FITTING_CORRELATION
+        if is_alike and min(misfits, default=1) < thresholds.FITTING_WITHIN:
+            self._last_fit_s = core.seconds
+        last_s = max(self._last_fit_s, self._last_from_beats.time_s)
+        return core.seconds - last_s <= thresholds.LONGEST_WITHOUT_FIT_S

@@ -72,6 +72,10 @@ MOTION_LINGERS_S: Final = 5
 """After the motion stops, it still fills most of the 8 s that the spectra describe."""
 LARGEST_STEP_BPM: Final = 6
 """From the last rate, while it carries on. A larger step is a jump to a stride."""
+FITTING_CORRELATION: Final = 0.7
+FITTING_WITHIN: Final = 0.15
+LONGEST_WITHOUT_FIT_S: Final = 2
+"""While it carries on, it needs this often a beat that is so alike and so near its interval."""
 CARRY_OVER_DOUBT_S: Final = 10
 """After this long with no rate, a peak near the last one may be anything."""
 LONGEST_CARRY_S: Final = 60
@@ -135,10 +139,10 @@ TACHYCARDIA_ABOVE_BPM: Final = 100
 PLAIN_SINUS_LIMIT_BPM: Final = 120
 PLAIN_SINUS: Final = 0.9
 """Up to that rate, which SVT and flutter pass, this probability is evidence of sinus rhythm."""
-PLAIN_RUN_FROM_BPM: Final = 130
+PLAIN_RUN_FROM_BPM: Final = 150
 PLAIN_RUN: Final = 0.9
 """From that rate, this probability of the sudden rhythms is evidence of a run whose start was not
-seen. Sinus rhythm that is sped up to 190 bpm does not reach it."""
+seen. Below that rate, a smooth sinus pulse can reach it in its first seconds."""
 SINUS_LIMIT_BPM: Final = 190
 """From here, the rate alone is evidence against sinus rhythm at rest. An infant's comes near."""
 SUDDEN_JUMP: Final = 1.35

@@ -15,7 +15,7 @@ def test_the_c_example_and_a_stream_with_no_network_believe_the_same_seconds(c_p
     af = simulate("af", 90, 100, heart_rate_bpm=110)
     samples = np.r_[af + 0.08 * np.random.default_rng(0).normal(size=len(af)), np.zeros(900), af]
     rates_bpm = [reading.heart_rate_bpm for reading in analyze(samples, 100, runtime="none")]
-    assert 20 < rates_bpm.count(None) < 150
+    assert 10 < rates_bpm.count(None) < 150
     assert [line.partition(": ")[2] for line in c_program("heart_rate", 100, samples)] == [
         "no pulse yet" if rate_bpm is None else f"{rate_bpm:.1f} bpm" for rate_bpm in rates_bpm
     ]

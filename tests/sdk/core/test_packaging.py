@@ -35,7 +35,7 @@ SAMPLES = simulate("af", 120, 100)
 
 def beats_here_s():
     core = frontend.Core(100)
-    return [t for _ in frontend.analyse_recording(core, SAMPLES, 120) for t in core.beat_times_s]
+    return [t for _ in frontend.analyse_recording(core, SAMPLES, 120) for t, _, _ in core.beats]
 
 
 @pytest.mark.parametrize(

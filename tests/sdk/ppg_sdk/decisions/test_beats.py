@@ -7,13 +7,21 @@ from ppg_sdk.decisions.beats import BeatLog
 from scripted import Scripted, during, pulse
 
 
+def at(times_s):
+    return [(time_s, 1, 1) for time_s in times_s]
+
+
+def times_of(beats):
+    return [time_s for time_s, _, _ in beats]
+
+
 def reported(doubtful_s, next_s, before_s=(1, 2, 3, 4, 5)):
     log = BeatLog()
-    log.add(list(before_s))
+    log.add(at(before_s))
     log.release()
-    log.doubt(doubtful_s)
-    log.add([next_s])
-    return log.release()
+    log.doubt(at(doubtful_s))
+    log.add(at([next_s]))
+    return times_of(log.release())
 
 
 def test_doubtful_beats_that_come_on_time_are_back_filled_from_both_sides():
@@ -36,19 +44,19 @@ def test_a_beat_that_a_replay_finds_again_is_reported_once():
 
 def test_replays_do_not_crowd_out_the_oldest_doubtful_beats():
     log = BeatLog()
-    log.add([1, 2, 3, 4, 5])
+    log.add(at([1, 2, 3, 4, 5]))
     log.release()
-    log.doubt([6])
+    log.doubt(at([6]))
     for _ in range(20):
-        log.doubt([7, 8, 9, 10])
-    log.add([11])
-    assert log.release() == [6, 7, 8, 9, 10, 11]
+        log.doubt(at([7, 8, 9, 10]))
+    log.add(at([11]))
+    assert times_of(log.release()) == [6, 7, 8, 9, 10, 11]
 
 
 def test_endless_doubt_takes_no_more_memory():
     log = BeatLog()
-    log.doubt(list(range(1000)))
-    assert len(log._doubtful_s) == 64
+    log.doubt(at(range(1000)))
+    assert len(log._doubtful) == 64
 
 
 @given(st.lists(st.floats(4, 13)))
@@ -84,7 +92,7 @@ def test_doubtful_beats_are_dropped_when_the_sensor_comes_off():
 
 
 def test_doubtful_beats_wait_through_a_good_second_that_has_no_beat():
-    run = Scripted(pulse(30), quality=during([20], 0.45), beat_times_s=during([21], []))
+    run = Scripted(pulse(30), quality=during([20], 0.45), beats=during([21], []))
     assert run.at[21].status == "ok"
     assert run.at[21].beat_times_s == ()
     assert 20 in run.beat_seconds

@@ -26,6 +26,6 @@ def test_breathing_must_move_the_pulse(depth, given):
     assert (rate_bpm(breath_depth=depth) is not None) == given
 
 
-@pytest.mark.parametrize(("breaths_bpm", "given"), [(29, True), (31, False)])
-def test_a_breath_needs_two_beats(breaths_bpm, given):
+@pytest.mark.parametrize(("breaths_bpm", "given"), [(27, True), (28, False)])
+def test_a_breath_needs_over_two_beats(breaths_bpm, given):
     assert (rate_bpm(breathing={breaths_bpm: 1}) is not None) == given

@@ -21,7 +21,7 @@ def episodes_of(*stretches):
         found += [each for each in episodes.take() if each.end_s]
     return [
         (each.rhythm, each.start_s, each.end_s, each.ended_by)
-        for each in found + [*episodes.take()]
+        for each in [*found, *episodes.take()]
     ]
 
 

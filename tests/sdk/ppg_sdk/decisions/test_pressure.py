@@ -62,7 +62,7 @@ def test_a_cuff_reading_needs_a_pulse():
         Stream(50, runtime="none").calibrate_blood_pressure(120, 80)
 
 
-@pytest.mark.parametrize(("away_s", "kept"), [(30, True), (65, False)])
+@pytest.mark.parametrize(("away_s", "kept"), [(5, True), (14, False)])
 @pytest.mark.parametrize("how", ["sensor_off", "gap", "no_pulse"])
 def test_a_cuff_reading_does_not_pass_to_the_next_person(how, away_s, kept):
     run = calibrated()
@@ -73,11 +73,35 @@ def test_a_cuff_reading_does_not_pass_to_the_next_person(how, away_s, kept):
     assert run.push(pulse(20)).last.blood_pressure.calibrated == kept
 
 
-def test_short_absences_do_not_add_up_and_a_poor_signal_is_none():
-    run = calibrated(quality=during(range(130, 200), 0.45))
+@pytest.mark.parametrize(("away_s", "kept"), [(9, True), (10, False)])
+def test_ten_seconds_with_the_sensor_off_are_enough_and_short_absences_do_not_add_up(away_s, kept):
+    run = calibrated()
     for _ in range(2):
-        run.skip(35, "sensor_off").push(pulse(20))
-    assert run.push(pulse(90)).last.blood_pressure.calibrated
+        run.skip(away_s, "sensor_off").push(pulse(20))
+    assert run.last.blood_pressure.calibrated == kept
+
+
+@pytest.mark.parametrize(("poor_s", "kept"), [(45, True), (61, False)])
+def test_a_minute_of_motion_may_hide_a_change_of_person_too(poor_s, kept):
+    run = calibrated(quality=during(range(40, 40 + poor_s), 0.45))
+    assert run.push(pulse(140)).last.blood_pressure.calibrated == kept
+
+
+def test_a_caller_who_knows_the_person_restores_a_forgotten_reading():
+    run = calibrated()
+    saved = run.stream.save_calibration("p1")
+    assert not run.skip(45, "sensor_off").push(pulse(20)).last.blood_pressure.calibrated
+    run.stream.restore_calibration(saved, "p1")
+    assert run.push(pulse(1)).last.blood_pressure.calibrated
+
+
+@pytest.mark.parametrize(
+    ("rate_bpm", "reshaped", "given"),
+    [(42, 0.4, True), (145, 0.4, True), (38, 0.4, False), (155, 0.4, False), (60, 0.6, False)],
+)
+def test_pressure_needs_a_whole_pulse_at_a_rate_that_was_fitted(rate_bpm, reshaped, given):
+    last = Scripted(pulse(20, rate_bpm), reshaped=reshaped).last
+    assert (last.status, last.blood_pressure is not None) == ("ok", given)
 
 
 def test_repeated_readings_are_averaged():

@@ -14,7 +14,7 @@ def after_20_s(value, before=None):
 
 def failing(duration_s=30, samples=None, **scripts):
     """A pulse of 60 bpm whose beats cannot be trusted after 20 s."""
-    scripts = {"rates": SURE, "quality": after_20_s(0.1), "last_correlation": 0.5} | scripts
+    scripts = {"rates": SURE, "quality": after_20_s(0.1)} | scripts
     return Scripted(pulse(duration_s) if samples is None else samples, **scripts)
 
 
@@ -45,14 +45,27 @@ def test_without_an_accelerometer_it_carries_on_for_a_minute(motion_g, last_s):
     assert failing(100, motion_g=motion_g).times_of("rate_only")[-1] == last_s
 
 
-@pytest.mark.parametrize(("motion_g", "last_bpm"), [(None, 69), (STILL_G, 90)])
-def test_and_drifts_no_further_than_12_bpm(motion_g, last_bpm):
-    run = failing(rates=lambda t, _: {max(60, 3 * t): 0.95}, motion_g=motion_g)
-    assert run.at[run.times_of("rate_only")[-1]].heart_rate_bpm in (last_bpm, last_bpm + 3)
+@pytest.mark.parametrize(("motion_g", "status"), [(None, "poor_signal"), (STILL_G, "rate_only")])
+def test_and_drifts_no_further_than_12_bpm(motion_g, status):
+    def rate_bpm(time_s):
+        return max(60, 3 * time_s)
+
+    run = failing(
+        rates=lambda time_s, _: {rate_bpm(time_s): 0.95},
+        beats=lambda time_s, _: [(time_s - 0.5, 60 / rate_bpm(time_s), 1)],
+        motion_g=motion_g,
+    )
+    assert (run.at[23].status, run.at[25].status) == ("rate_only", status)
+
+
+def test_it_does_not_carry_on_once_the_student_sees_no_pulse():
+    assert failing(pulse=after_20_s(0.1)).times_of("rate_only") == []
 
 
 def test_it_does_not_jump_to_a_stride():
-    assert failing(rates=after_20_s({69: 0.95}, SURE)).times_of("rate_only") == []
+    assert (
+        failing(rates=after_20_s({69: 0.95}, SURE), beats=[(0, 0.9, 1)]).times_of("rate_only") == []
+    )
 
 
 @pytest.mark.parametrize(("doubt_s", "status"), [(8, "rate_only"), (11, "poor_signal")])
@@ -66,12 +79,10 @@ def test_it_does_not_carry_on_after_a_pause():
     assert run.times_of("rate_only") == []
 
 
-@pytest.mark.parametrize(("correlation", "status"), [(0.95, "poor_signal"), (0.5, "rate_only")])
-def test_it_does_not_give_the_old_rate_over_clear_beats_of_a_run(correlation, status):
-    samples = drawn(
-        np.r_[np.arange(-2, 20), np.arange(20, 30, 0.4)], rate_hz=RATE_HZ, duration_s=24
-    )
-    assert failing(samples=samples, last_correlation=correlation).last.status == status
+def test_it_gives_the_old_rate_for_2_s_at_most_over_beats_that_do_not_fit():
+    run = drawn(np.r_[np.arange(-2, 20), np.arange(20, 40, 0.4)], rate_hz=RATE_HZ, duration_s=30)
+    assert max(failing(samples=run).times_of("rate_only")) <= 23
+    assert failing(last_correlation=after_20_s(0.6)).times_of("rate_only") == [21, 22]
 
 
 @pytest.mark.parametrize(

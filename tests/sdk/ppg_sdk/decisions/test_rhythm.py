@@ -61,9 +61,9 @@ def test_a_label_is_easier_to_keep_than_to_earn():
         (101, 0, "sinus_tachycardia"),
         (115, 0.2, "tachycardia"),
         (125, 0, "tachycardia"),
-        (125, 0.99, "tachycardia"),
-        (140, 0.5, "tachycardia"),
-        (140, 0.99, "tachyarrhythmia"),
+        (145, 0.99, "tachycardia"),
+        (155, 0.5, "tachycardia"),
+        (155, 0.99, "tachyarrhythmia"),
         (80, 0.99, None),
     ],
 )

@@ -21,7 +21,9 @@ def pulseless_s(samples, **scripts):
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_pulse_that_drains_away_has_stopped(sign):
     expected = {time_s: time_s - LAST_PEAK_S for time_s in range(23, 41)}
-    assert pulseless_s(sign * stopping()) == pytest.approx(expected, abs=0.05)
+    assert pulseless_s(sign * stopping(), quality=during(range(24, 99), 0.1)) == pytest.approx(
+        expected, abs=0.05
+    )
 
 
 def test_the_same_with_no_network():
