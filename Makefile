@@ -41,7 +41,8 @@ model: .venv/installed
 	OMP_NUM_THREADS=1 $(BIN)/ppg-train student
 	OMP_NUM_THREADS=1 $(BIN)/ppg-train distil runs/teacher runs/student --start-from runs/student
 	OMP_NUM_THREADS=1 $(BIN)/ppg-train tracker
-	$(BIN)/ppg-export bundle runs/distilled --tracker runs/tracker --out sdk/ppg_sdk/model
+	$(BIN)/ppg-export bundle runs/distilled --tracker runs/tracker --out sdk/ppg_sdk/model \
+	  --weights training/ppg_training/models/student.safetensors
 
 .venv-demo/installed: $(COMPILED)
 	$(PYTHON) -m venv .venv-demo

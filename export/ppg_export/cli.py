@@ -24,6 +24,9 @@ def bundle(
         Path | None,
         typer.Option(help="A run of `ppg-train tracker`.", show_default="the shipped one"),
     ] = None,
+    weights: Annotated[
+        Path | None, typer.Option(metavar="FILE.safetensors", help="Also save the float weights.")
+    ] = None,
 ) -> None:
     """Quantise the networks to int8, check them, fit the decisions, and write a bundle."""
     with needs_extra("train", "export"):
@@ -32,6 +35,7 @@ def bundle(
         from ppg_training.evaluation import window_sets
         from ppg_training.student.examples.batches import Batches, Corpus
         from ppg_training.student.runs import load_student
+        from ppg_training.student.shipped import write_weights
         from ppg_training.tracker import batches as tracker_batches
         from ppg_training.tracker.training import load_tracker
 
@@ -59,6 +63,8 @@ def bundle(
     clips = datasets.load(data, "liu2022", "validation")
     manifest = bundling.confirm_labels(networks, manifest, clips)
     bundling.write(out, networks, bundling.fit_pressure(networks, manifest, data))
+    if weights:
+        write_weights(student, weights)
     size_kb = sum(map(len, networks)) / 1000
     ppg_command.note(f"The bundle is in {out}; its ONNX files take {size_kb:.0f} KB.")
 

@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import arrays
 
 from ppg_sdk import analyze
 from ppg_signals.simulator import simulate
-from ppg_signals.simulator.no_pulse import SOURCES
+from ppg_signals.simulator.no_pulse import BEAT_LIKE, SOURCES
 from signals import is_empty
 
 PULSE = simulate("sinus", 40, 100)
@@ -28,8 +28,9 @@ def test_a_signal_without_a_pulse_gives_no_number(source, runtime):
 def test_vitals_go_within_5_s_and_are_back_within_12(source, size):
     nothing = size * SOURCES[source](np.arange(2000) / 100, np.random.default_rng(1))
     readings = analyze(np.r_[PULSE, nothing, PULSE], 100)
-    assert all(map(is_empty, readings[44:60]))
-    assert all(abs(reading.heart_rate_bpm - 72) < 3 for reading in readings[71:])
+    slack_s = 2 if source in BEAT_LIKE else 0  # one of its steps or taps may come on time
+    assert all(map(is_empty, readings[44 + slack_s : 60]))
+    assert all(abs(reading.heart_rate_bpm - 72) < 3 for reading in readings[71 + slack_s :])
     assert not [t for reading in readings for t in reading.beat_times_s if 44 < t < 59]
 
 

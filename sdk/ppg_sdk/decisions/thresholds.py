@@ -128,6 +128,10 @@ FAINTEST_BREATH: Final = 0.01
 """As a share of the pulse. Sampling alone makes identical beats swing nearly this much."""
 FEWEST_BEATS_A_BREATH: Final = 2.2
 """The beats sample the breathing, so 2 is the limit. Near it, sway and alternans look the same."""
+SWAYING_G: Final = 0.03
+MOST_SWAYING_S: Final = 15
+"""Of the last 30. A limb that rocks moves the pulse as breathing does, and too gently to spoil its
+beats. An accelerometer's own noise stays under that level."""
 NEAR_BREATHING_BPM: Final = 2
 """The confidence in a rate is the probability within this of it, about the references' error."""
 

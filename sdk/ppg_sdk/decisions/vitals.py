@@ -12,6 +12,7 @@ from ppg_sdk.decisions.pressure import PressureEstimator
 from ppg_sdk.decisions.quality import holds_a_pause, sigmoid
 from ppg_sdk.decisions.rate_follower import RateFollower
 from ppg_sdk.decisions.rhythm import Labelling, RhythmLabeller, Window
+from ppg_sdk.decisions.seconds import RecentSeconds
 from ppg_sdk.decisions.tracking import Tracking
 from ppg_sdk.manifest import Manifest
 from ppg_sdk.network import PRESSURES, Network
@@ -76,6 +77,7 @@ class NetworkVitals:
         self.pressure = PressureEstimator(manifest)
         self._reshaped = deque[float](maxlen=frontend.RATE_WINDOW_S)  # probabilities
         self._is_reshaped = False
+        self._swaying = RecentSeconds()
 
     @property
     def rhythm_is_abnormal(self) -> bool:
@@ -88,6 +90,7 @@ class NetworkVitals:
     def measure(self) -> Vitals:
         """Call once a second, after the tracker has advanced."""
         core, tracker = self._core, self.tracker
+        self._swaying.add(core.motion_g >= thresholds.SWAYING_G)
         if tracker.state is not Tracking.LOCKED:
             self._rhythm.forget()
         if tracker.status is not Status.OK:
@@ -107,13 +110,17 @@ class NetworkVitals:
         return Vitals(
             heart_rate_bpm,
             *_variability(core),
-            supported_respiratory_rate_bpm(
-                core, self._network.breathing.data, self._fitted.breathing
-            ),
+            self._respiratory_rate_bpm(),
             probabilities,
             rhythm,
             pressure,
         )
+
+    def _respiratory_rate_bpm(self) -> float | None:
+        if self._swaying.count(frontend.WINDOW_S) >= thresholds.MOST_SWAYING_S:
+            return None
+        probabilities = self._network.breathing.data
+        return supported_respiratory_rate_bpm(self._core, probabilities, self._fitted.breathing)
 
     def _measure_rhythm(self, heart_rate_bpm: float) -> tuple[Probabilities | None, str | None]:
         core, usable_s = self._core, self.tracker.usable.count(frontend.WINDOW_S)

@@ -8,10 +8,14 @@ import typer
 
 import ppg_command
 from ppg_sdk.errors import needs_extra
-from ppg_training.cli.options import DataOption, SplitOption
+from ppg_training.cli.options import (
+    AccelerationOption,
+    ColumnOption,
+    DataOption,
+    RateOption,
+    SplitOption,
+)
 from ppg_training.errors import DataError
-
-_FOR_A_FOLDER = "For a labelled folder, as in `ppg analyze`."
 
 
 def _evaluate_folder(folder: Path, split: str | None, model: Path | None, **options: Any) -> None:
@@ -53,9 +57,9 @@ def evaluate(
         Literal["main", "sensors", "subgroups"],
         typer.Option(help="Every measure; some under a poor sensor; or some by age and sex."),
     ] = "main",
-    rate: Annotated[float | None, typer.Option(metavar="HZ", help=_FOR_A_FOLDER)] = None,
-    column: Annotated[str | None, typer.Option(metavar="NAME", help=_FOR_A_FOLDER)] = None,
-    acceleration: Annotated[str | None, typer.Option(metavar="X,Y,Z", help=_FOR_A_FOLDER)] = None,
+    rate: RateOption = None,
+    column: ColumnOption = None,
+    acceleration: AccelerationOption = None,
 ) -> None:
     """Print the accuracy tables, measured through Stream, or those of a labelled folder."""
     if (data / "labels.csv").is_file():

@@ -17,3 +17,8 @@ WorkersOption = Annotated[int, typer.Option(min=0, help="Processes that make exa
 SplitOption = Annotated[
     Literal["validation", "test"], typer.Option(help="Make choices on validation alone.")
 ]
+
+_FOR_A_FOLDER = "For a labelled folder, as in `ppg analyze`."
+RateOption = Annotated[float | None, typer.Option(metavar="HZ", help=_FOR_A_FOLDER)]
+ColumnOption = Annotated[str | None, typer.Option(metavar="NAME", help=_FOR_A_FOLDER)]
+AccelerationOption = Annotated[str | None, typer.Option(metavar="X,Y,Z", help=_FOR_A_FOLDER)]

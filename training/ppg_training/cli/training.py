@@ -16,7 +16,7 @@ from ppg_training.student.config import Config
 from ppg_training.tracker.config import Config as TrackerConfig
 
 
-def _show(steps: Iterator[tuple[int, dict[str, float]]], total: int, out: Path) -> None:
+def show_training(steps: Iterator[tuple[int, dict[str, float]]], total: int) -> None:
     with ppg_command.progress_bar() as progress:
         task = progress.add_task("Training", total=total)
         for done, losses in steps:
@@ -24,7 +24,6 @@ def _show(steps: Iterator[tuple[int, dict[str, float]]], total: int, out: Path) 
             if done % 500 == 0:
                 shown = ", ".join(f"{name} {loss:.3f}" for name, loss in losses.items())
                 ppg_command.note(f"Step {done}: {shown}")
-    ppg_command.note(f"The checkpoint is in {out}.")
 
 
 def _train(
@@ -46,7 +45,8 @@ def _train(
     ppg_command.note("Reading the recordings.")
     corpus = Corpus.load(data, settings)
     steps = train(corpus, settings, out, workers=workers, teachers=ensemble, start_from=start_from)
-    _show(steps, settings.steps, out)
+    show_training(steps, settings.steps)
+    ppg_command.note(f"The checkpoint is in {out}.")
 
 
 def student(
@@ -119,4 +119,6 @@ def tracker(
 
     settings = read(TrackerConfig, config)
     ppg_command.note("Reading the recordings.")
-    _show(train(read_scenes(data, settings), settings, out, workers=workers), settings.steps, out)
+    steps = train(read_scenes(data, settings), settings, out, workers=workers)
+    show_training(steps, settings.steps)
+    ppg_command.note(f"The checkpoint is in {out}.")

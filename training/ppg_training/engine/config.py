@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 from ppg_training.errors import DataError
 
 _FOLDER = Path(__file__).parent.parent / "configs"
-STUDENT, TEACHER, DISTIL, TRACKER = (
-    _FOLDER / f"{name}.toml" for name in ("student", "teacher", "distil", "tracker")
+STUDENT, TEACHER, DISTIL, TRACKER, FINETUNE = (
+    _FOLDER / f"{name}.toml" for name in ("student", "teacher", "distil", "tracker", "finetune")
 )
 PAPER, SUITE, PRESSURE, UNET = (
     _FOLDER / f"{name}.toml" for name in ("benchmark", "suite", "pressure", "unet")

@@ -1,5 +1,6 @@
 """A labelled folder, scored on the references that it has."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,14 @@ from ppg_bridge.recordings import Replay, is_recording
 from ppg_sdk import PpgError, Reading, Status, Stream, find_pulse
 from ppg_signals.files import RecordingError, open_recording, pieces_with_acceleration
 from ppg_training.data.datasets.labelled import LABELS_FILE, NUMBERS, Label, Labels
+from ppg_training.data.rhythms import ABNORMAL_LABELS, MEANINGS
 from ppg_training.errors import DataError
 from ppg_training.evaluation.heart_rate import FAR_OFF_BPM
 from ppg_training.evaluation.metric import Metric, columns, mean, mean_absolute_error
 
 Judged = tuple[Label, Reading]
 
+_RIGHT_WITHIN = dict.fromkeys(NUMBERS, 10) | {"respiratory_rate_bpm": 3}
 _LAST_SECOND_S = 1  # a row may end with a part of a second that gives no reading
 
 
@@ -90,10 +93,18 @@ def _number(name: str, judged: Sequence[Judged]) -> Iterator[Metric]:
         yield Metric(f"{name}, in range", source, inside, len(true), error.answered)
 
 
+def _names_it(label: str, reference: str) -> bool:
+    """A label may be finer than its reference, as a slow sinus rhythm is, or coarser."""
+    if label == "tachycardia":  # which claims only a fast and even pulse
+        return reference in ("tachycardia", "sinus_tachycardia", "tachyarrhythmia", "svt", "vt")
+    if label == "arrhythmia":
+        return reference in (*ABNORMAL_LABELS, *MEANINGS[label])
+    return reference in (label, label.partition("_")[0], *MEANINGS.get(label, ()))
+
+
 def _rhythm(name: str, judged: Sequence[Judged]) -> Metric:
-    """A slow or fast sinus label is right for a reference that says only sinus."""
     given = [reading.rhythm for _, reading in judged if reading.rhythm]
-    right = mean([name in (label, label.partition("_")[0]) for label in given])
+    right = mean([_names_it(label, name) for label in given])
     measure = f"rhythm {name}, labels that are right"
     return Metric(measure, _people(judged), right, len(judged), len(given) / len(judged))
 
@@ -104,3 +115,21 @@ def metrics(judged: Sequence[Judged]) -> Iterator[Metric]:
             yield from _number(name, having)
     for name in sorted({label.rhythm for label, _ in judged} - {""}):
         yield _rhythm(name, [each for each in judged if each[0].rhythm == name])
+
+
+def merits(judged: Sequence[Judged]) -> dict[str, float]:
+    """For each kind of reference, the share of rows that are right, less the share that are wrong.
+
+    A withheld answer is neither, so silence and guessing both lower it.
+    """
+    points = defaultdict(list)
+    for label, reading in judged:
+        for name, true in label.numbers.items():
+            holder = reading.blood_pressure if name.endswith("_mmhg") else reading
+            given = getattr(holder, name, None)
+            is_right = given is not None and abs(given - true) <= _RIGHT_WITHIN[name]
+            points[name].append(0 if given is None else 1 if is_right else -1)
+        if label.rhythm:
+            is_right = _names_it(reading.rhythm or "", label.rhythm)
+            points["rhythm"].append(0 if reading.rhythm is None else 1 if is_right else -1)
+    return {name: mean(each) for name, each in points.items()}

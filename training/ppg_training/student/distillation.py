@@ -64,7 +64,8 @@ class TeacherOutputs(NamedTuple):
 
 
 class Ensemble:
-    def __init__(self, runs: Sequence[Path]) -> None:
+    def __init__(self, runs: Sequence[Path], *, students_teach_pressure: bool = False) -> None:
+        self._students_teach_pressure = students_teach_pressure
         self._teachers = [_load_teacher(run) for run in runs]
         self.classes: Sequence[str] = RHYTHMS
         """The student's: thirteen if any teacher has them."""
@@ -93,6 +94,10 @@ class Ensemble:
         device = group.waveforms.device
         for teacher in self._teachers:
             teacher.network.to(device)
+            if self._students_teach_pressure and isinstance(teacher.network, Student):
+                scaled = teacher.network(*group.inputs).estimates[:, : len(PRESSURES)].float()
+                typical_mmhg = scaled.new_tensor(TYPICAL_PRESSURE_MMHG)
+                values["pressure"].append(typical_mmhg + PRESSURE_UNIT_MMHG * scaled)
             if teacher.task in ("pressure", "respiratory_rate"):
                 values[teacher.task].append(teacher(group))
             else:

@@ -29,3 +29,8 @@ def test_breathing_must_move_the_pulse(depth, given):
 @pytest.mark.parametrize(("breaths_bpm", "given"), [(27, True), (28, False)])
 def test_a_breath_needs_over_two_beats(breaths_bpm, given):
     assert (rate_bpm(breathing={breaths_bpm: 1}) is not None) == given
+
+
+@pytest.mark.parametrize(("motion_g", "given"), [(0.02, True), (0.04, False)])
+def test_a_limb_that_sways_gives_none(motion_g, given):
+    assert (rate_bpm(motion_g=motion_g) is not None) == given

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -38,6 +38,11 @@ class Label(NamedTuple):
     numbers: dict[str, float]
     """By their names in NUMBERS. An empty cell is left out."""
     rhythm: str
+
+    @property
+    def pressure_mmhg(self) -> tuple[float, float] | None:
+        systolic, diastolic = self.numbers.get("systolic_mmhg"), self.numbers.get("diastolic_mmhg")
+        return (systolic, diastolic) if systolic and diastolic else None
 
 
 @dataclass(frozen=True)
@@ -96,23 +101,23 @@ def read(path: Path) -> list[Recording]:
     }
     if path not in labelled:
         raise DataError(f"{path.parent / LABELS_FILE} has no row for {path.name}")
-    file, labels = labelled[path]
+    return [recording(*labelled[path])]
+
+
+def recording(file: Path, labels: Sequence[Label], **options: Any) -> Recording:
+    """The options are those of `open_recording`."""
     try:
-        source = open_recording(file, find_pulse=find_pulse)
+        source = open_recording(file, find_pulse=find_pulse, **options)
         samples, acceleration_g, _ = zip(*pieces_with_acceleration(source), strict=True)
     except RecordingError as error:
         raise DataError(f"{file}: {error}") from error
     rates = [(each.end_s, bpm) for each in labels if (bpm := each.numbers.get("heart_rate_bpm"))]
     ends_s, rates_bpm = np.array(sorted(rates)).reshape(-1, 2).T
-    first = labels[0].numbers
-    has_cuff = "systolic_mmhg" in first and "diastolic_mmhg" in first
-    return [
-        Recording(
-            path.name,
-            np.concatenate(samples),
-            source.rate_hz,
-            heart_rate_trace=(ends_s, rates_bpm) if rates else None,
-            acceleration_g=np.concatenate(acceleration_g) if source.acceleration else None,
-            cuff_mmhg=(first["systolic_mmhg"], first["diastolic_mmhg"]) if has_cuff else None,
-        )
-    ]
+    return Recording(
+        file.stem,
+        np.concatenate(samples),
+        source.rate_hz,
+        heart_rate_trace=(ends_s, rates_bpm) if rates else None,
+        acceleration_g=np.concatenate(acceleration_g) if source.acceleration else None,
+        cuff_mmhg=labels[0].pressure_mmhg,
+    )

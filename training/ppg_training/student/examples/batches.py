@@ -14,7 +14,7 @@ from ppg_training.data import datasets
 from ppg_training.data.datasets import Recording, beat_annotations
 from ppg_training.data.waveforms import filtered
 from ppg_training.student.config import Config
-from ppg_training.student.examples import recorded, replayed, retimed, simulated
+from ppg_training.student.examples import own, recorded, replayed, retimed, simulated
 from ppg_training.student.examples.clean_segment import CleanSegment, sample_times_s
 from ppg_training.student.examples.example import Example, make_example
 from ppg_training.student.examples.sensor import SensorOutput, through_random_sensor
@@ -103,6 +103,8 @@ class Batches(torch.utils.data.Dataset[list[Group]]):
             return CleanSegment(np.zeros_like(times_s), rate_hz)
         chosen = int(np.searchsorted(self._shares[source], rng.random()))
         recording = self._corpus.recordings[source][chosen]
+        if source == "own":
+            return own.segment(recording, duration_s, rng)
         if recording.heart_rate_trace is not None:
             return recorded.on_a_wrist(recording, duration_s, rng)
         if recording.cuff_mmhg is not None:

@@ -32,6 +32,7 @@ class CleanSegment:
     traced: Traced | None = None
     is_retimed: bool = False
     """Its beats were laid at chosen times and heights, and some may be too weak to detect."""
+    suits_teachers: bool = True
 
 
 def sample_times_s(duration_s: int, rng: np.random.Generator) -> tuple[Floats, float]:

@@ -85,5 +85,5 @@ def make_example(
     # A teacher has no quality head, so it gets the clean pulse if a fault would hide it.
     seen = segment.pulse if (sensed.disturbed | sensed.pulseless).any() else sensed.samples
     targets = Targets(labels, pressures, allowed, np.array(breaths_bpm))
-    for_teachers = bool(readable) and not (segment.is_retimed or sensed.is_reshaped)
+    for_teachers = bool(readable) and segment.suits_teachers and not sensed.is_reshaped
     return Example(inputs, targets, waveform(seen, segment.rate_hz, duration_s), for_teachers)

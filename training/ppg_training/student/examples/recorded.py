@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from ppg_sdk import frontend
-from ppg_signals.arrays import Floats
+from ppg_signals.arrays import Flags, Floats
 from ppg_signals.simulator.breathing import Breathing
 from ppg_signals.simulator.chance import log_uniform
 from ppg_training.data.datasets import Recording
@@ -52,17 +52,24 @@ def clip(recording: Recording, duration_s: int, rng: np.random.Generator) -> Cle
     return CleanSegment(pulse, rate_hz, rhythms=recording.rhythms)
 
 
+def stillness(recording: Recording, starts_s: Floats) -> Flags:
+    """For the second from each of those times. With no accelerometer, all are taken as still."""
+    if recording.acceleration_g is None:
+        return np.ones(len(starts_s), bool)
+    firsts = (starts_s * recording.rate_hz).astype(int)
+    places = firsts[:, None] + np.arange(int(recording.rate_hz))
+    rows = recording.acceleration_g.take(places, axis=0, mode="clip")
+    return np.asarray(np.linalg.norm(rows.std(axis=1), axis=1) < _STILL_BELOW_G)
+
+
 def on_a_wrist(recording: Recording, duration_s: int, rng: np.random.Generator) -> CleanSegment:
     """A stretch with a heart rate trace and acceleration. Motion is rare, so draws look for it."""
     assert recording.heart_rate_trace is not None
-    assert recording.acceleration_g is not None
     times_s, rate_hz = sample_times_s(duration_s, rng)
     speed, seconds = log_uniform(0.8, 1.25, rng), np.arange(duration_s)
     for _ in range(rng.choice([1, 4])):
         start_s = rng.uniform(0, recording.duration_s - speed * (duration_s + 2))
-        firsts = ((start_s + speed * seconds) * recording.rate_hz).astype(int)
-        rows = recording.acceleration_g[firsts[:, None] + np.arange(int(recording.rate_hz))]
-        is_still = np.linalg.norm(rows.std(axis=1), axis=1) < _STILL_BELOW_G
+        is_still = stillness(recording, start_s + speed * seconds)
         if is_still.mean() < 0.5:
             break
     rates_bpm = np.interp(start_s + speed * seconds + _TRACE_LAG_S, *recording.heart_rate_trace)

@@ -122,7 +122,9 @@ def segment(
     pulse = with_real_beats(recordings, feet_s, heights, times_s, rng)
     if rng.random() < 0.5:
         pulse += log_uniform(0.01, 0.3, rng) * breathing.wave(times_s)
-    found = CleanSegment(pulse, rate_hz, Events.annotated(feet_s), is_retimed=True)
+    found = CleanSegment(
+        pulse, rate_hz, Events.annotated(feet_s), is_retimed=True, suits_teachers=False
+    )
     if kind == "steady":
         return replace(found, rhythms=("sinus",))
     if kind == "slowing":

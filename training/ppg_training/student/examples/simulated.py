@@ -113,8 +113,10 @@ def _real_swinging(
 def heart(
     sequences: Sequences, kinds: Mapping[str, float], duration_s: int, rng: np.random.Generator
 ) -> Heart:
-    """`kinds` gives the share of each."""
-    kind = rng.choice(list(kinds), p=list(kinds.values()))
+    """`kinds` gives the share of each. The real ones are left out if there are no sequences."""
+    possible = [kind for kind in kinds if sequences or not kind.startswith("real")]
+    shares = np.array([kinds[kind] for kind in possible])
+    kind = rng.choice(possible, p=shares / shares.sum())
     rate_bpm = log_uniform(48, 115, rng)
     if kind == "sinus" and rng.random() < 0.4:
         rate_bpm = rng.triangular(95, 115, 200) if rng.random() < 0.75 else rng.uniform(20, 50)
