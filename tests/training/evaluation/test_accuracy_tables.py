@@ -45,7 +45,9 @@ def test_it_prints_the_headings_and_columns_that_the_docs_hold(printed, root):
     ("measure", "at_most", "least_answered_percent"),
     [
         ("Readings with a vital sign", 0.001, None),
-        ("Labels af, svt or vt", 0.005, 80),
+        ("Labels af, tachyarrhythmia or arrhythmia", 0.005, 80),
+        ("True alarms with a sinus label and no alarm", 0.05, None),
+        ("Sinus clips with an abnormal label", 0.01, None),
         ("Readings labelled sinus", 0.05, None),
     ],
 )

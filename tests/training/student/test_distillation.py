@@ -100,16 +100,16 @@ def test_an_ext_ppg_teacher_gives_a_bundle_of_13_classes(teachers, tiny_training
 
 @pytest.fixture
 def short_data(data, tmp_path, monkeypatch):
-    """Ten minutes of each operation, and one database of beats."""
+    """Twenty minutes of each operation, and one database of beats."""
     folder = tmp_path / "data"
     for name in "beat_annotations", "vitaldb":
         (folder / name).mkdir(parents=True)
     whole = "bidmc", "cinc2015", "galaxy", "liu2022", "mimic_perform_af", "wrist_exercise"
-    for name in "beat_annotations/mitdb", *whole:
+    for name in "beat_annotations/mitdb", "outpatients", "ppg_bp", "uci", *whole:
         (folder / name).symlink_to(data / name)
     for name in (row["record"] for row in datasets.assignments() if row["dataset"] == "vitaldb"):
         *signals, rate_hz = vitaldb.channels(data / "vitaldb" / name)
-        ppg, mmhg = (signal[: round(600 * rate_hz)] for signal in signals)
+        ppg, mmhg = (signal[: round(1200 * rate_hz)] for signal in signals)
         write_wfdb(folder / "vitaldb" / name, rate_hz, {"PLETH": ppg, "ART": mmhg}, ["NU", "mmHg"])
     monkeypatch.setenv("PPG_DATA", str(folder))
     return folder

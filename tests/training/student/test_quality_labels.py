@@ -23,7 +23,7 @@ def labels(pulses_s, heartbeats_s):
 
 
 def test_a_pulse_with_no_heartbeat_behind_it_spoils_its_seconds():
-    assert (labels(FEET_S, FEET_S)[2:] == [1, 1, 0]).all()
+    assert (labels(FEET_S, FEET_S)[2:] == [1, 1, 0, 0]).all()
     assert np.flatnonzero(labels(np.r_[FEET_S, 10.4], FEET_S)[:, 1] == 0).tolist() == [10, 11]
 
 

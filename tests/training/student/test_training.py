@@ -10,6 +10,7 @@ from ppg_training.errors import DataError
 from ppg_training.models.student import Outputs
 from ppg_training.student import training
 from ppg_training.student.config import Config
+from ppg_training.student.examples.batches import Corpus
 from ppg_training.student.losses import example_losses, mean_losses
 from ppg_training.student.runs import load_student
 
@@ -33,9 +34,9 @@ def test_a_run_learns_and_resumes_to_the_same_weights(tiny_training, tmp_path, m
 
 
 def test_a_missing_label_teaches_nothing():
-    shapes = (2, 5, 3), (2, 8), (2, 57), (2, 2, 6)
+    shapes = (2, 5, 4), (2, 8), (2, 57), (2, 2, 6)
     outputs = Outputs(*(torch.randn(shape, requires_grad=True) for shape in shapes))
-    targets = [torch.ones(shape) for shape in ((2, 5, 3), (2, 2), (2, 6), (2,))]
+    targets = [torch.ones(shape) for shape in ((2, 5, 4), (2, 2), (2, 6), (2,))]
     for target, missing in zip(targets, (torch.nan, torch.nan, 0, torch.nan), strict=True):
         target[1] = missing
     sum(mean_losses([example_losses(outputs, targets)]).values()).backward()
@@ -63,3 +64,19 @@ def test_a_missing_checkpoint_names_the_command_that_makes_one(command, tmp_path
         "ppg-export", "bundle", tmp_path, "--data", tmp_path, "--out", tmp_path, status=2
     )
     assert "`ppg-train` makes one" in done.stderr
+
+
+def test_cross_validation_scores_each_patient_with_a_student_that_never_met_them(
+    command, data, tmp_path
+):
+    mix = "{ liu2022 = 4, simulated = 1 }"
+    lines = 'based_on = "student.toml"', "steps = 21", "bfloat16 = false", f"clip_mix = {mix}"
+    (config := tmp_path / "tiny.toml").write_text(
+        "\n".join([*lines, "window_mix = { simulated = 1 }"])
+    )
+    options = "--data", data, "--config", config, "--out", tmp_path, "--folds", 2, "--workers", 0
+    assert "| 0.95" in command("ppg-train", "cross-validate", *options).stdout
+    first, second = (load_student(tmp_path / fold)[1] for fold in "01")
+    trained = {each.name for each in Corpus.load(data, first).recordings["liu2022"]}
+    assert trained == set(second.held_out)
+    assert len(trained | set(first.held_out)) == 28

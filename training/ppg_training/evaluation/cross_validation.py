@@ -32,7 +32,7 @@ def table(data: Path, runs: Sequence[Path]) -> str:
 
     def cell(classes: Sequence[str], threshold: float) -> str:
         within = list(members(classes, RHYTHMS))
-        given, true = scores[:, within].sum(1) >= threshold, truths[:, within].any(1)
+        given, true = scores[:, within].sum(1) >= threshold, truths[:, within].sum(1) > 0
         return f"{mean(true[given]):.3f} at {mean(given[true]):.3f}"
 
     rows = [(str(t), *(cell(classes, t) for classes in MEANINGS.values())) for t in _THRESHOLDS]

@@ -65,7 +65,8 @@ def segment(window: Recording, duration_s: int, rng: np.random.Generator) -> Cle
     speed = 1 if window.cuff_mmhg else log_uniform(0.85, 1.2, rng)
     speed = min(speed, max(window.duration_s / duration_s, 1))
     start_s = window.duration_s - speed * duration_s
-    source_s, seconds_s = start_s + speed * times_s, start_s + speed * np.arange(duration_s)
+    source_s = start_s + speed * times_s
+    seconds_s = np.asarray(start_s + speed * np.arange(duration_s), float)
     breaths_bpm = window.breaths and window.breaths.rate_bpm(-1, np.inf)
     return CleanSegment(
         np.where(source_s < 0, np.nan, sampled(window, source_s)),
