@@ -139,9 +139,10 @@ class RhythmLabeller:
             needed = rhythm.hold if rhythm is self._held else rhythm.start
             if probability < needed or probability <= best_probability:
                 continue
-            if (rhythm.abnormal and not may_be_abnormal) or (rhythm.sudden and could_be_sinus):
+            starts_abnormal = rhythm.abnormal and rhythm is not self._held
+            if (starts_abnormal and not may_be_abnormal) or (rhythm.sudden and could_be_sinus):
                 continue
-            if self._fits_the_beats(rhythm, window, onset):
+            if self._fits_the_beats(rhythm, probability, window, onset):
                 best, best_probability = rhythm, probability
         if best is None and may_be_abnormal and not could_be_sinus and self._unclear:
             best = self._unclear
@@ -154,7 +155,7 @@ class RhythmLabeller:
         return best.label
 
     def _may_be_abnormal(self, probabilities: Probabilities, window: Window, onset: Onset) -> bool:
-        """No abnormal label is given unless the rhythm is surely not sinus."""
+        """No abnormal label starts unless the rhythm is surely not sinus."""
         is_abnormal = self.state is Labelling.ABNORMAL
         if not is_abnormal and not window.is_clean:
             return False
@@ -163,9 +164,14 @@ class RhythmLabeller:
         needed = self._unclear.hold if is_abnormal else self._unclear.start
         return sum([probabilities[name] for name in self._classes.abnormal_names]) >= needed
 
-    def _fits_the_beats(self, rhythm: RhythmClass, window: Window, onset: Onset) -> bool:
+    def _fits_the_beats(
+        self, rhythm: RhythmClass, probability: float, window: Window, onset: Onset
+    ) -> bool:
         if rhythm.label == "sinus":
-            # A few seconds of AF can look like sinus arrhythmia.
-            is_glimpse = rhythm is not self._held and not window.is_clean and not window.is_regular
-            return not is_glimpse and not _rules_out_sinus(window, onset)
+            if _rules_out_sinus(window, onset):
+                return False
+            # An AF that is fairly even, or a few seconds of any, can look like sinus arrhythmia.
+            is_glimpse = rhythm is not self._held and not window.is_clean
+            is_sure = probability >= thresholds.PLAIN_SINUS and not is_glimpse
+            return is_sure or window.unevenness < thresholds.MAY_BE_AF_FROM
         return not (rhythm.label == "ectopy" and window.has_pause)  # no early beat explains that

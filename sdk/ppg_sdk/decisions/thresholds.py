@@ -140,9 +140,12 @@ NEAR_BREATHING_BPM: Final = 2
 BRADYCARDIA_BELOW_BPM: Final = 60
 TACHYCARDIA_ABOVE_BPM: Final = 100
 """The clinical limits for adults."""
-PLAIN_SINUS_LIMIT_BPM: Final = 120
 PLAIN_SINUS: Final = 0.9
-"""Up to that rate, which SVT and flutter pass, this probability is evidence of sinus rhythm."""
+"""A fast pulse whose start was not seen, or an uneven one, is sinus only from this probability."""
+PLAIN_SINUS_LIMIT_BPM: Final = 120
+"""Above this rate, which SVT and flutter pass, no probability is enough."""
+MAY_BE_AF_FROM: Final = 0.07
+"""RMSSD as a share of the beat interval. AF is seldom more even than that."""
 PLAIN_RUN_FROM_BPM: Final = 150
 PLAIN_RUN: Final = 0.9
 """From that rate, this probability of the sudden rhythms is evidence of a run whose start was not

@@ -39,7 +39,8 @@ def labels(*seconds, manifest=GROUPED):
         ({"af": 0.75, "pac": 0.2}, "af"),
         ({"af": 0.5, "pac": 0.45}, "arrhythmia"),
         ({"af": 0.85}, None),
-        ({"af": 0.25}, "sinus"),
+        ({"af": 0.25}, None),
+        ({"af": 0.05}, "sinus"),
     ],
 )
 def test_the_label_is_as_fine_as_the_probabilities_support(abnormal, expected):
@@ -47,9 +48,11 @@ def test_the_label_is_as_fine_as_the_probabilities_support(abnormal, expected):
 
 
 def test_a_label_is_easier_to_keep_than_to_earn():
-    doubted, sure = {"af": 0.6, "pac": 0.25}, {"af": 0.99}
-    seconds = [(each, UNEVEN) for each in (doubted, sure, doubted, {"af": 0.6}, doubted)]
+    doubted, sure = {"af": 0.6}, {"af": 0.99}
+    seconds = [(each, UNEVEN) for each in (doubted, sure, doubted, {"af": 0.4}, doubted)]
     assert labels(*seconds) == [None, "af", "af", None, None]
+    unclear = [({"af": share / 2, "pac": share / 2}, UNEVEN) for share in (0.85, 0.95, 0.85, 0.7)]
+    assert labels(*unclear) == [None, "arrhythmia", "arrhythmia", None]
 
 
 @pytest.mark.parametrize(
