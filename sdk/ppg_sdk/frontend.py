@@ -50,6 +50,7 @@ __all__ = [
     "RATE_HZ",
     "RATE_WINDOW_S",
     "SHAPE_FEATURES",
+    "SINUS_ARRHYTHMIA_FEATURE",
     "VERSION",
     "WINDOW_S",
     "Core",
@@ -57,6 +58,9 @@ __all__ = [
     "analyse_recording",
     "replay",
 ]
+
+SINUS_ARRHYTHMIA_FEATURE = FEATURES - 1
+"""Its place in `Core.features`."""
 
 C_SOURCES = Path(inspect.getfile(Core)).parent / "c"
 """An install carries the core's sources, to build them for other processors."""

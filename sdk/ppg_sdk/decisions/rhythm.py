@@ -34,6 +34,8 @@ class Window(NamedTuple):
     """Many are too weak to detect."""
     alternates: bool
     """Long and short intervals take turns, as in bigeminy."""
+    is_erratic: bool
+    """Over the whole window, the intervals are uneven and follow no breathing rate."""
 
     @property
     def is_clean(self) -> bool:
@@ -139,8 +141,9 @@ class RhythmLabeller:
             needed = rhythm.hold if rhythm is self._held else rhythm.start
             if probability < needed or probability <= best_probability:
                 continue
+            is_backed = may_be_abnormal or (rhythm.label == "af" and window.is_erratic)
             starts_abnormal = rhythm.abnormal and rhythm is not self._held
-            if (starts_abnormal and not may_be_abnormal) or (rhythm.sudden and could_be_sinus):
+            if (starts_abnormal and not is_backed) or (rhythm.sudden and could_be_sinus):
                 continue
             if self._fits_the_beats(rhythm, probability, window, onset):
                 best, best_probability = rhythm, probability

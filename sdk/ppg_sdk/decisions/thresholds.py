@@ -163,6 +163,10 @@ RUN_ENDS_BELOW: Final = 0.85
 BIGEMINY_FROM: Final = 0.25
 ALTERNATING_FROM: Final = 1.8
 """RMSSD as a share of the interval, and over SDNN. Strict alternation makes the second 2."""
+FOLLOWS_BREATHING_FROM: Final = 1.8
+SHORTEST_ERRATIC_COVER_S: Final = 25
+"""Of the core's feature, which is 3 for a swing at one rate. Over that long, sinus arrhythmia
+hardly falls under it, and most AF does."""
 REGULAR_BELOW: Final = 0.1
 """RMSSD as a share of the beat interval. A fast sinus rhythm varies far less."""
 CLEAN_SHARE_FOR_ABNORMAL: Final = 0.7

@@ -143,8 +143,15 @@ class NetworkVitals:
             has_pause=holds_a_pause(core),
             loses_beats=heart_rate_bpm > with_most_lost_bpm,
             alternates=alternates,
+            is_erratic=unevenness >= thresholds.REGULAR_BELOW and self._ignores_breathing(),
         )
         return probabilities, self._rhythm.label(probabilities, window)
+
+    def _ignores_breathing(self) -> bool:
+        if self._core.cover_s < thresholds.SHORTEST_ERRATIC_COVER_S:
+            return False
+        swing = self._core.features[frontend.SINUS_ARRHYTHMIA_FEATURE]
+        return bool(swing < thresholds.FOLLOWS_BREATHING_FROM)
 
     def _supports_pressure(self, heart_rate_bpm: float) -> bool:
         """Pressure is read from the pulse's shape, so that must be whole, and of a known kind."""

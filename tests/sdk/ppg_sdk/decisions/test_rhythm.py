@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -17,7 +18,9 @@ GROUPED = replace(
     ],
     arrhythmia=RhythmClass("arrhythmia", "arrhythmia", True, False, start=0.9, hold=0.8),
 )
-EVEN = Window(80, 0.02, 1, 1, has_pause=False, loses_beats=False, alternates=False)
+EVEN = Window(
+    80, 0.02, 1, 1, has_pause=False, loses_beats=False, alternates=False, is_erratic=False
+)
 UNEVEN = {"unevenness": 0.3}
 
 
@@ -101,6 +104,24 @@ def test_what_is_never_sinus(window):
 def test_bigeminy_is_found_in_the_intervals(intervals_s, expected):
     samples = drawn(np.cumsum(intervals_s * 30) - 2, rate_hz=RATE_HZ, duration_s=40)
     assert Scripted(samples).last.rhythm == expected
+
+
+@pytest.mark.parametrize(
+    ("swings", "duration_s", "expected"),
+    [
+        (np.random.default_rng(0).normal(0, 0.13, 80), 40, "af"),
+        (np.random.default_rng(0).normal(0, 0.13, 80), 20, None),
+        (np.random.default_rng(0).normal(0, 0.04, 80), 40, None),
+        (0.2 * np.sin(np.arange(80) * 1.2), 40, None),
+    ],
+    ids=["erratic", "too short", "too even", "follows the breathing"],
+)
+def test_erratic_intervals_back_an_af_that_the_network_only_thinks_likely(
+    swings, duration_s, expected
+):
+    samples = drawn(np.cumsum(0.7 * np.exp(swings)) - 2, rate_hz=RATE_HZ, duration_s=duration_s)
+    with patch("scripted.MANIFEST", GROUPED):
+        assert Scripted(samples, rhythm={"af": 0.75, "sinus": 0.25}).last.rhythm == expected
 
 
 def test_a_pause_is_not_called_ectopy():
