@@ -3,6 +3,7 @@
 #include <nanobind/ndarray.h>
 
 #include <algorithm>
+#include <vector>
 
 #include "ppg.h"
 
@@ -19,9 +20,9 @@ using View = nb::ndarray<nb::numpy, float>;
 
 struct Core {
     alignas(double) unsigned char memory[PPG_CORE_BYTES];
-    alignas(double) unsigned char motion_memory[PPG_MOTION_BYTES];
+    std::vector<double> motion_memory; // empty until acceleration comes, as it never does to most
     ppg_core *core;
-    ppg_motion *motion = ppg_motion_init(motion_memory, sizeof motion_memory);
+    ppg_motion *motion = nullptr;
     int sign = 0;
     ppg_second second{};
     ppg_summary summary{};
@@ -106,6 +107,10 @@ NB_MODULE(_core, module)
         .def("push_acceleration",
              [](Core &self, const Rows &rows, size_t start, size_t end) {
                  if (start > end || end > rows.shape(0)) throw nb::index_error("no such rows");
+                 if (!self.motion) {
+                     self.motion_memory.resize(PPG_MOTION_BYTES / sizeof(double));
+                     self.motion = ppg_motion_init(self.motion_memory.data(), PPG_MOTION_BYTES);
+                 }
                  ppg_motion_push(self.motion, self.core, rows.data() + 3 * start, end - start);
              })
         .def("rate_spectra",
@@ -141,7 +146,8 @@ NB_MODULE(_core, module)
         .def_ro("sign", &Core::sign)
         .def_prop_ro("seconds", [](const Core &self) { return ppg_seconds(self.core); })
         .def_prop_ro("had_gap", [](const Core &self) { return ppg_had_gap(self.core); })
-        .def_prop_ro("motion_g", [](const Core &self) { return ppg_motion_g(self.motion, self.core); })
+        .def_prop_ro("motion_g",
+                     [](const Core &self) { return self.motion ? ppg_motion_g(self.motion, self.core) : -1; })
         .def_prop_ro("step_has_gap", [](const Core &self) { return self.second.has_gap; })
         .def_prop_ro("beat_count", [](const Core &self) { return self.second.beat_count; })
         .def_prop_ro("beats", [](const Core &self) { return beats_of(self.second); })

@@ -4,7 +4,6 @@ A long interval may hold one, or may be a true pause. The network gives the coun
 """
 
 import math
-from collections import deque
 
 from ppg_sdk import frontend
 from ppg_sdk.decisions import thresholds
@@ -14,7 +13,7 @@ from ppg_sdk.manifest import Thresholds
 class LostBeats:
     def __init__(self, fitted: Thresholds) -> None:
         self._fitted = fitted
-        self._newest_first = deque[tuple[int, float]](maxlen=frontend.RATE_WINDOW_S)
+        self._newest_first: list[tuple[int, float]] = []
         """For each second, its beats and the count lost in the intervals that they end."""
         self._seconds_with_none = frontend.RATE_WINDOW_S
 
@@ -26,7 +25,8 @@ class LostBeats:
         count = math.exp(min(log_count, thresholds.LARGEST_LOG_LOST_BEATS))
         if count <= self._fitted.lost_beats or not clean:
             count = 0
-        self._newest_first.appendleft((beats, count))
+        self._newest_first.insert(0, (beats, count))
+        del self._newest_first[frontend.RATE_WINDOW_S :]
         self._seconds_with_none = 0 if count else self._seconds_with_none + 1
 
     def discard(self, age_s: int) -> None:

@@ -1,6 +1,5 @@
 """Which reported beats came early."""
 
-from collections import deque
 from itertools import pairwise
 from statistics import median
 
@@ -11,7 +10,7 @@ from ppg_sdk.reading import Beat
 
 class PrematureBeats:
     def __init__(self) -> None:
-        self._intervals_s = deque[float](maxlen=thresholds.INTERVAL_BEATS)
+        self._intervals_s: list[float] = []  # the newest few
         self._last_was_premature = False
 
     def marked(self, beat: FoundBeat, rhythm: str | None) -> Beat:
@@ -23,6 +22,7 @@ class PrematureBeats:
             return Beat(time_s, None, amplitude, False)
         self._last_was_premature = self._is_premature(interval_s, rhythm)
         self._intervals_s.append(interval_s)
+        del self._intervals_s[: -thresholds.INTERVAL_BEATS]
         return Beat(time_s, 1000 * interval_s, amplitude, self._last_was_premature)
 
     def _is_premature(self, interval_s: float, rhythm: str | None) -> bool:

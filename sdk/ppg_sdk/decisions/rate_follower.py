@@ -87,6 +87,7 @@ class RateFollower:
 
     def start_second(self) -> bool:
         """Returns whether the motion is in the PPG, so that its beats may be strides."""
+        self._probabilities = ()
         motion_g = self._core.motion_g
         self._has_accelerometer, self._moving = motion_g >= 0, motion_g >= thresholds.MOVING_G
         if not self._moving:

@@ -4,7 +4,6 @@ When a heart stops, its last pulse drains away and the light then barely changes
 or comes off makes the signal jump or swing, and a converter that fails freezes it.
 """
 
-from collections import deque
 from enum import Enum, auto
 from statistics import median
 
@@ -33,7 +32,7 @@ def _samples(duration_s: float) -> int:
 class Standstill:
     def __init__(self, core: frontend.Core) -> None:
         self._core, self.state = core, Pulse.UNCLEAR
-        self._beats = deque[FoundBeat](maxlen=thresholds.CLEAR_PULSE_BEATS)
+        self._beats: list[FoundBeat] = []  # the newest few, in a row
         self._sign = 1
 
     def advance(self, status: Status, beats: list[FoundBeat], sign: int) -> float | None:
@@ -42,6 +41,7 @@ class Standstill:
             if not beat[1]:
                 self._beats.clear()
             self._beats.append(beat)
+            del self._beats[: -thresholds.CLEAR_PULSE_BEATS]
             is_clear = len(self._beats) == thresholds.CLEAR_PULSE_BEATS
             self.state, self._sign = Pulse.BEATING if is_clear else Pulse.UNCLEAR, sign
         if status in (Status.GAP, Status.SENSOR_OFF):

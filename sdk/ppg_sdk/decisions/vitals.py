@@ -1,6 +1,5 @@
 """The values of a reading, from the core's summary and the network's outputs."""
 
-from collections import deque
 from typing import NamedTuple
 
 from ppg_sdk import frontend
@@ -75,7 +74,7 @@ class NetworkVitals:
             follower = RateFollower(core, rate_network, manifest.tracker)
         self.tracker = NetworkTracker(core, known_sign, network, manifest.thresholds, follower)
         self.pressure = PressureEstimator(manifest)
-        self._reshaped = deque[float](maxlen=frontend.RATE_WINDOW_S)  # probabilities
+        self._reshaped: list[float] = []  # the newest few probabilities
         self._is_reshaped = False
         self._swaying = RecentSeconds()
 
@@ -164,4 +163,5 @@ class NetworkVitals:
     def _note_reshaping(self) -> None:
         if self._fitted.reshaped is not None:
             self._reshaped.append(sigmoid(self._network.quality_outputs[3]))
+            del self._reshaped[: -frontend.RATE_WINDOW_S]
             self._is_reshaped = sum(self._reshaped) >= self._fitted.reshaped * len(self._reshaped)
