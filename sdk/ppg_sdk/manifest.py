@@ -105,8 +105,8 @@ class Manifest:
     tracker: TrackerThresholds | None = None
     """None if the bundle has no rate tracker."""
     arrhythmia: RhythmClass | None = None
-    """For the abnormal classes together. Every abnormal label needs it to start, and it is the label
-    where no other is likely enough."""
+    """For the abnormal classes together. Every abnormal label needs it to start, and it is the
+    label where no other is likely enough."""
 
 
 _Parsed = TypeVar("_Parsed")
