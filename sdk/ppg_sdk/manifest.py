@@ -59,7 +59,7 @@ class TrackerThresholds:
     without_acceleration: float
     """The same, while it carries on from trusted beats."""
     to_start: float
-    """The same, when no rate has been given for a while. A stride alone seldom reaches it."""
+    """The same, for a rate that follows on from none. A stride alone seldom reaches it."""
     contradicts: float
     """Under this, the beats' rate is withheld."""
     contradicts_in_motion: float

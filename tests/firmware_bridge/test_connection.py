@@ -324,5 +324,5 @@ def test_pulling_the_plug_ends_an_episode_on_the_sessions_own_time_axis(bench):
     readings = [update.reading for update in bench.updates]
     labelled_s = [reading.time_s for reading in readings if reading.rhythm == "af"]
     (episode,) = [e for r in readings for e in r.episodes if e.end_s and e.rhythm == "af"]
-    assert (episode.start_s + 1, episode.end_s) == (labelled_s[0], labelled_s[-1])
+    assert (episode.start_s + 10, episode.end_s) == (labelled_s[0], labelled_s[-1])
     assert episode.ended_by == "signal_loss"

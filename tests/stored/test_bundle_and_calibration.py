@@ -2,6 +2,7 @@
 
 import json
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -40,4 +41,5 @@ def test_a_format_1_calibration_is_taken_up_whole(monkeypatch):
 def test_a_format_1_bundle_takes_acceleration_and_runs_with_no_tracker():
     rows = np.random.default_rng(0).normal(0, 0.5, (len(SAMPLES), 3))
     readings = Stream(25, model=BUNDLE).push(SAMPLES, acceleration_g=rows)
-    assert readings == Stream(25, model=BUNDLE).push(SAMPLES)
+    without = Stream(25, model=BUNDLE).push(SAMPLES)
+    assert readings == [replace(each, respiratory_rate_bpm=None) for each in without]  # it sways

@@ -130,7 +130,8 @@ class RateFollower:
             still_shows = self._beats_fit(rate_bpm) and pulse_seen
             if not (still_shows and self._follows_on(rate_bpm)):
                 return None
-        if self._is_new() and confidence < fitted.to_start:
+        has_jumped = abs(rate_bpm - self._last.bpm) > thresholds.LARGEST_DRIFT_BPM
+        if (has_jumped or self._is_new()) and confidence < fitted.to_start:
             return None
         self._last = _Rate(rate_bpm, self._core.seconds)
         return rate_bpm

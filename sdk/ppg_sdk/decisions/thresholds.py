@@ -81,7 +81,8 @@ CARRY_OVER_DOUBT_S: Final = 10
 LONGEST_CARRY_S: Final = 60
 """Since the last trusted beats. A stride that crosses the pulse can lead the tracker away."""
 LARGEST_DRIFT_BPM: Final = 12
-"""From the last trusted beats, for the same reason. An accelerometer lifts both limits."""
+"""From the last trusted beats, for the same reason. An accelerometer lifts both limits.
+In motion, a rate this far from the last one is a new start."""
 
 # Beat back-fill
 

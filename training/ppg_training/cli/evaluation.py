@@ -62,6 +62,10 @@ def evaluate(
     acceleration: AccelerationOption = None,
 ) -> None:
     """Print the accuracy tables, measured through Stream, or those of a labelled folder."""
+    with needs_extra("train", "evaluation"):
+        from ppg_training.evaluation import tables
+        from ppg_training.evaluation.streams import StreamEvaluation
+
     if (data / "labels.csv").is_file():
         if table != "main":
             raise DataError(f"--table {table} is for the public recordings, and not for {data}")
@@ -77,10 +81,6 @@ def evaluate(
             f"folder, and {data} has no labels.csv"
         )
     split = split or "validation"
-    with needs_extra("train", "evaluation"):
-        from ppg_training.evaluation import tables
-        from ppg_training.evaluation.streams import StreamEvaluation
-
     with ppg_command.progress_bar() as progress:
         progress.add_task(f"Evaluating on the {split} split", total=None)
         if table == "sensors":

@@ -100,11 +100,17 @@ def test_it_starts_alone_only_in_measured_motion_and_when_sure(motion_g, confide
 
 def test_once_started_it_needs_less_and_may_jump_until_the_motion_has_left_the_spectra():
     def rates(time_s, _):
-        return {150: 0.9} if time_s < 10 else {90 + 30 * (time_s % 2): 0.65}
+        return {150: 0.9} if time_s < 10 else {141 + 9 * (time_s % 2): 0.65}
 
     run = failing(quality=0.1, rates=rates, motion_g=after_20_s(STILL_G, MOVING_G))
     assert run.times_of("rate_only")[:18] == list(range(8, 26))
     assert 26 not in run.times_of("rate_only")
+
+
+@pytest.mark.parametrize(("confidence", "status"), [(0.8, "poor_signal"), (0.9, "rate_only")])
+def test_a_far_jump_is_a_new_start(confidence, status):
+    rates = after_20_s({120: confidence}, {150: 0.9})
+    assert failing(22, quality=0.1, rates=rates, motion_g=MOVING_G).last.status == status
 
 
 def test_it_gives_no_rate_that_the_detector_is_not_built_for():
