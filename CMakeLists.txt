@@ -49,6 +49,14 @@ if(SKBUILD)
   nanobind_add_module(_core NOMINSIZE sdk/core/python/binding.cpp)
   target_link_libraries(_core PRIVATE ppg)
   install(TARGETS _core LIBRARY DESTINATION ppg_sdk)
+  # An editable install runs the decisions from their source, and so does a system with no mypyc.
+  execute_process(COMMAND ${Python_EXECUTABLE} -c "import mypyc" RESULT_VARIABLE no_mypyc ERROR_QUIET)
+  if(SKBUILD_STATE STREQUAL wheel AND NOT no_mypyc)
+    add_custom_target(decisions ALL COMMAND ${Python_EXECUTABLE}
+      ${PROJECT_SOURCE_DIR}/cmake/compile_decisions.py
+      ${PROJECT_SOURCE_DIR}/sdk/ppg_sdk ${PROJECT_BINARY_DIR}/decisions)
+    install(DIRECTORY ${PROJECT_BINARY_DIR}/decisions/lib/ppg_sdk DESTINATION .)
+  endif()
   # `bench` builds for other processors from these.
   install(FILES CMakeLists.txt DESTINATION ppg_sdk/c)
   install(DIRECTORY cmake DESTINATION ppg_sdk/c)

@@ -1,10 +1,13 @@
 """What users install works alone: outside the checkout, with no training libraries."""
 
+import json
 import shutil
 import subprocess
 import sys
 import tomllib
 import venv
+from functools import partial
+from importlib.metadata import version
 
 import pytest
 from packaging.requirements import Requirement
@@ -121,3 +124,44 @@ def test_a_wheel_carries_what_the_firmware_is_built_from(command, needs, wheel, 
     programs = install("install", "--no-compile", wheel, "matplotlib", "psutil", "cmake")
     done = command(programs / "bench", "run", "--target", "cortex-m4", "--quick", cwd=tmp_path)
     assert "| Flash" in done.stdout
+
+
+_EVERY_PATH = """
+import json, sys
+import numpy as np
+from ppg_sdk import CalibrationError, Stream
+from ppg_sdk.decisions import rhythm
+from ppg_signals.simulator import simulate
+
+kinds = "sinus", "af", "no_finger", "ectopy", "run", "pause", "pulse_lost", "bradycardia"
+samples = np.concatenate([simulate(kind, 80, 50) for kind in kinds])
+shaking_g = np.random.default_rng(0).normal([0, 0, 1], 0.2, (4000, 3))
+for runtime in "onnx", "none":
+    stream = Stream(50, runtime=runtime)
+    readings = stream.push(samples[:2000])
+    for cuff in ("high", None), (np.float32(130), 80):
+        try:
+            stream.calibrate_blood_pressure(*cuff)
+            stream.restore_calibration(stream.save_calibration("a"), "a")
+        except CalibrationError as error:
+            print(json.dumps(str(error)))
+    readings += stream.push(samples[2000:]) + stream.skip(12, "sensor_off")
+    readings += stream.push(samples[:4000], acceleration_g=shaking_g) + stream.flush()
+    print(json.dumps([reading.to_dict() for reading in readings]))
+print(rhythm.__file__, file=sys.stderr)
+"""
+
+
+def test_a_wheels_compiled_decisions_give_the_readings_of_their_source(
+    command, wheel, install, tmp_path
+):
+    def readings(done):
+        rounded = partial(json.loads, parse_float=lambda text: round(float(text), 1))
+        return list(map(rounded, done.stdout.splitlines()))
+
+    same = [f"{name}=={version(name)}" for name in ("numpy", "onnxruntime")]
+    programs = install("install", "--no-compile", wheel, *same)
+    compiled = command(programs / "python", "-c", _EVERY_PATH, cwd=tmp_path)
+    source = command("python", "-c", _EVERY_PATH, cwd=tmp_path)
+    assert (compiled.stderr.strip()[-3:], source.stderr.strip()[-3:]) == (".so", ".py")
+    assert readings(compiled) == readings(source)

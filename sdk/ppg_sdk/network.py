@@ -2,6 +2,7 @@
 
 import threading
 from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from ppg_sdk import frontend
 from ppg_sdk.runtimes import Runtime
 
-Tensor = NDArray[np.float32]
+Tensor: TypeAlias = NDArray[np.float32]
 
 INPUTS = ("frames", "pooling", "cues", "spectra")
 OUTPUTS = ("judgements", "estimates", "breathing")

@@ -1,7 +1,7 @@
 """Samples in, readings out."""
 
 import os
-from typing import Literal, TypedDict, Unpack
+from typing import ClassVar, Literal, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -37,7 +37,7 @@ class Stream:
         polarity: "upright" if the signal rises with each beat. "auto" finds out.
     """
 
-    WAVEFORM_RATE_HZ = frontend.RATE_HZ
+    WAVEFORM_RATE_HZ: ClassVar[int] = frontend.RATE_HZ
 
     def __init__(
         self,

@@ -24,14 +24,14 @@ class LostBeats:
         """Take the network's estimate for a second, which is `clean` if it follows usable ones."""
         count = math.exp(min(log_count, thresholds.LARGEST_LOG_LOST_BEATS))
         if count <= self._fitted.lost_beats or not clean:
-            count = 0
+            count = 0.0
         self._newest_first.insert(0, (beats, count))
         del self._newest_first[frontend.RATE_WINDOW_S :]
         self._seconds_with_none = 0 if count else self._seconds_with_none + 1
 
     def discard(self, age_s: int) -> None:
         if age_s < len(self._newest_first):
-            self._newest_first[age_s] = 0, 0
+            self._newest_first[age_s] = 0, 0.0
 
     @property
     def any(self) -> bool:

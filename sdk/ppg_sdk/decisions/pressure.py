@@ -29,7 +29,7 @@ def widening(age_s: float) -> float:
     )
 
 
-def checked_cuff(systolic_mmhg: float, diastolic_mmhg: float) -> list[float]:
+def checked_cuff(systolic_mmhg: object, diastolic_mmhg: object) -> list[float]:
     systolic = number_between("systolic_mmhg", systolic_mmhg, 50, 260, CalibrationError)
     diastolic = number_between("diastolic_mmhg", diastolic_mmhg, 25, 160, CalibrationError)
     if systolic - diastolic < thresholds.LEAST_PULSE_PRESSURE_MMHG:
@@ -107,7 +107,7 @@ class PressureEstimator:
         self._scores_mmhg: Sequence[float] | None = None
         self._absent_s = self._not_ok_s = 0  # both since the last second that was `ok`
 
-    def calibrate(self, systolic_mmhg: float, diastolic_mmhg: float, time_s: float) -> None:
+    def calibrate(self, systolic_mmhg: object, diastolic_mmhg: object, time_s: float) -> None:
         pressures_mmhg = checked_cuff(systolic_mmhg, diastolic_mmhg)
         if self._scores_mmhg is None:
             raise CalibrationError(

@@ -92,7 +92,7 @@ class RateFollower:
         self._has_accelerometer, self._moving = motion_g >= 0, motion_g >= thresholds.MOVING_G
         if not self._moving:
             return False
-        self._last_motion_s = self._core.seconds
+        self._last_motion_s = float(self._core.seconds)
         return self._step() >= thresholds.STRIDE_SHARE
 
     def believes(self, beats_bpm: float) -> bool:
@@ -162,6 +162,6 @@ class RateFollower:
         misfits = (abs(interval_s * rate_bpm / 60 - 1) for _, interval_s, _ in core.beats)
         is_alike = core.last_correlation >= thresholds.FITTING_CORRELATION
         if is_alike and min(misfits, default=1) < thresholds.FITTING_WITHIN:
-            self._last_fit_s = core.seconds
+            self._last_fit_s = float(core.seconds)
         last_s = max(self._last_fit_s, self._last_from_beats.time_s)
         return core.seconds - last_s <= thresholds.LONGEST_WITHOUT_FIT_S
