@@ -79,7 +79,7 @@ def _with_nothing_withheld(recordings: Sequence[Recording], model: Path | None) 
         copy = shutil.copytree(model or bundle.SHIPPED, Path(folder) / "bundle")
         manifest = json.loads((copy / bundle.MANIFEST_FILE).read_bytes())
         if manifest.get("tracker"):
-            manifest["tracker"]["with_acceleration"] = 0
+            manifest["tracker"] |= {"with_acceleration": 0, "to_start": 0}
         (copy / bundle.MANIFEST_FILE).write_text(json.dumps(manifest))
         each = [_rerun([recording], copy) for recording in recordings]
     for _, given_bpm, _ in each:
