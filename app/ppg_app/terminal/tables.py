@@ -56,7 +56,7 @@ def _shares(counts: Counter[str], total: int) -> str:
 
 def _timeline(summary: Summary) -> Table:
     table = Table("Time", "Status", "Quality", "Heart", "Breaths", "Rhythm", "Pressure")
-    table.box, table.pad_edge = box.SIMPLE_HEAD, False
+    table.box, table.pad_edge, table.collapse_padding = box.SIMPLE_HEAD, False, True
     # Rows are a round number of seconds, minutes or hours apart.
     steps = (n * 60**power for power in range(9) for n in (1, 2, 5, 10, 15, 30))
     step = next(step for step in steps if len(summary.timeline) // step <= _MOST_ROWS)

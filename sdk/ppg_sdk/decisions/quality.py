@@ -23,7 +23,8 @@ def cannot_be_a_pulse(core: frontend.Core) -> bool:
 
 
 def holds_a_pause(core: frontend.Core) -> bool:
-    """Whether the usable intervals of the last 30 s include one."""
-    if core.longest_s <= thresholds.PAUSE_S:
+    """Whether the usable intervals of the last 30 s include one, or one has begun."""
+    longest_s = max(core.longest_s, core.since_beat_s)
+    if longest_s <= thresholds.PAUSE_S:
         return False
-    return core.longest_s > thresholds.PAUSE_RATIO * 60 / core.pulse_rate_bpm
+    return longest_s > thresholds.PAUSE_RATIO * 60 / core.pulse_rate_bpm

@@ -47,6 +47,7 @@ def over(some, **limits):
         ([(70, 5), (40, 1)], [("bradycardia", "high", 6, None, 40)]),
         ([(125, 4)], [("tachycardia", "medium", 1, None, 125)]),
         ([(125, 4), (140, 1), (125, 9)], [("tachycardia", "high", 1, None, 140)]),
+        ([(125, 4), (100, 2), (130, 1)], [("tachycardia", "medium", 1, None, 130)]),
         ([(125, 4), (118, 30)], [("tachycardia", "medium", 1, None, 125)]),
         ([(125, 4), (100, 5), (121, 1), (100, 5)], [("tachycardia", "medium", 1, None, 125)]),
         ([(125, 4), (100, 3), (118, 1), (100, 5)], [("tachycardia", "medium", 1, None, 125)]),
@@ -118,6 +119,16 @@ def test_a_pause_that_goes_on_is_a_lost_pulse_and_no_technical_alarm():
         ("pause", "high", 10, 20, 10),
         ("pulse_lost", "high", 10, None, 60),
     ]
+
+
+def test_a_lost_pulse_ends_as_itself_as_soon_as_the_stream_says_so():
+    back = Reading(71, Status.RATE_ONLY, 0, (), 70)
+    assert over([stopped(60)[-1], back]) == [("pulse_lost", "high", 10, 70, 60)]
+
+
+def test_no_signal_keeps_its_start_through_a_stray_rate():
+    some = readings((Status.GAP, 20), (70, 1), (Status.GAP, 20))
+    assert over(some) == [("no_signal", "low", 0, None, None)]
 
 
 def test_an_episode_is_an_alarm_and_the_most_urgent_comes_first():

@@ -78,6 +78,10 @@ def test_it_ends_at_its_last_label_and_says_why(after, why):
     assert episodes_of(("af", 40), after) == [("af", 0, 40, why)]
 
 
+def test_only_unbroken_normal_labels_wipe_the_evidence():
+    assert episodes_of(*[("af", 10), ("sinus", 9)] * 3) == [("af", 0, None, None)]
+
+
 def test_evidence_does_not_pass_to_the_next_person():
     assert episodes_of(("af", 20), (Status.SENSOR_OFF, 10), ("af", 20)) == []
 

@@ -3,7 +3,7 @@ import pytest
 
 from ppg_sdk.decisions.rate_follower import likeliest_rate
 from scripted import RATE_HZ, Scripted, during, pulse
-from signals import drawn, with_pause
+from signals import drawn
 
 SURE, MOVING_G, STILL_G = {60: 0.95}, 0.3, 0.01
 
@@ -74,9 +74,9 @@ def test_it_takes_up_again_after_a_short_doubt_only(doubt_s, status):
     assert failing(22 + doubt_s, rates=doubted).last.status == status
 
 
-def test_it_does_not_carry_on_after_a_pause():
-    run = failing(samples=with_pause(3, rate_hz=RATE_HZ), quality=during(range(36, 99), 0.1))
-    assert run.times_of("rate_only") == []
+@pytest.mark.parametrize(("longest_s", "status"), [(1.5, "rate_only"), (3, "poor_signal")])
+def test_it_does_not_carry_on_after_a_pause(longest_s, status):
+    assert failing(longest_s=longest_s).last.status == status
 
 
 def test_it_gives_the_old_rate_for_2_s_at_most_over_beats_that_do_not_fit():
@@ -132,9 +132,26 @@ def test_unbroken_beats_outrank_it_at_rest_only(motion_g, status):
     assert run.last.status == status
 
 
-def test_it_does_not_contradict_a_rate_that_counts_a_pause():
-    scripts = {"rates": {120: 0.5}, "longest_s": 3}
-    assert Scripted(pulse(12), **scripts).last.status == "ok"
+@pytest.mark.parametrize(("motion_g", "status"), [(None, "ok"), (MOVING_G, "poor_signal")])
+def test_at_rest_it_does_not_contradict_a_rate_that_counts_a_pause(motion_g, status):
+    run = Scripted(pulse(12), rates={120: 0.5}, longest_s=3, motion_g=motion_g)
+    assert run.last.status == status
+
+
+def test_in_motion_it_runs_once_a_second():
+    assert failing(motion_g=MOVING_G).tracker.steps_s == list(range(8, 31))
+
+
+def test_the_same_rate_after_a_long_silence_is_a_new_start():
+    def rates(time_s, _):
+        return {150: 0.9 if time_s <= 20 else 0.1 if time_s <= 32 else 0.8}
+
+    assert failing(35, rates=rates, quality=0.1, motion_g=MOVING_G).last.status == "poor_signal"
+
+
+def test_it_is_not_alone_once_the_accelerometer_fails():
+    run = failing(quality=0.1, rates={150: 0.9}, motion_g=after_20_s(-1, MOVING_G))
+    assert run.times_of("rate_only")[-1] == 20
 
 
 @pytest.mark.parametrize(("explained", "status"), [(0.3, "ok"), (0.5, "rate_only")])

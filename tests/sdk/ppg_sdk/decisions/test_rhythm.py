@@ -8,7 +8,7 @@ import pytest
 from ppg_sdk.decisions.rhythm import Labelling, RhythmLabeller, Window
 from ppg_sdk.manifest import RhythmClass
 from scripted import MANIFEST, RATE_HZ, Scripted
-from signals import drawn
+from signals import drawn, with_pause
 
 PAIRS = {"pac": "ectopy", "pvc": "ectopy", "svt": "tachyarrhythmia", "vt": "tachyarrhythmia"}
 GROUPED = replace(
@@ -122,6 +122,37 @@ def test_erratic_intervals_back_an_af_that_the_network_only_thinks_likely(
     samples = drawn(np.cumsum(0.7 * np.exp(swings)) - 2, rate_hz=RATE_HZ, duration_s=duration_s)
     with patch("scripted.MANIFEST", GROUPED):
         assert Scripted(samples, rhythm={"af": 0.75, "sinus": 0.25}).last.rhythm == expected
+
+
+CLIMB = [({}, {"rate_bpm": bpm}) for bpm in range(95, 106)]
+FAST = {"rate_bpm": 150}
+RUN = [({}, {}), ({"svt": 0.99}, FAST | {"rate_jump": 2})]
+
+
+@pytest.mark.parametrize(
+    ("seconds", "expected"),
+    [
+        ([*CLIMB, ({"svt": 0.99}, UNEVEN | {"rate_bpm": 106})], "tachyarrhythmia"),
+        ([*CLIMB, ({"svt": 0.4, "af": 0.55}, {"rate_bpm": 106})], "tachycardia"),
+        ([({"svt": 0.99}, UNEVEN), ({}, UNEVEN)], "sinus"),
+        ([({"svt": 0.99}, UNEVEN), ({"svt": 0.3}, UNEVEN)], None),
+        ([*RUN, ({"af": 0.99}, FAST | UNEVEN), ({"af": 0.3}, FAST | UNEVEN)], "arrhythmia"),
+        ([({"pac": 0.8}, UNEVEN | {"is_erratic": True})], None),
+        ([({"af": 0.5}, FAST | UNEVEN)], None),
+        ([({"af": 0.99}, UNEVEN), ({"pvc": 0.99}, UNEVEN | {"clean_share": 0.3})], "ectopy"),
+        ([({"af": 0.99}, UNEVEN | {"has_pause": True})], "af"),
+    ],
+)
+def test_each_exception_holds_for_its_own_case_alone(seconds, expected):
+    assert labels(*seconds)[-1] == expected
+
+
+def test_a_pause_that_has_not_ended_is_not_sinus_either():
+    run = Scripted(with_pause(5, rate_hz=RATE_HZ))
+    assert [(run.at[t].status, run.at[t].rhythm) for t in (26, 28)] == [
+        ("ok", "sinus"),
+        ("ok", None),
+    ]
 
 
 def test_a_pause_is_not_called_ectopy():

@@ -36,11 +36,12 @@ def test_the_same_with_no_network():
     "fault",
     [
         lambda after: after[0] + 0 * after,
+        lambda after: after - 2.5 * np.minimum(np.arange(len(after)) / 8, 1),
         lambda after: after - 20,
         lambda after: after + np.random.default_rng(1).normal(0, 0.3, len(after)),
         lambda after: after * np.nan,
     ],
-    ids=["frozen", "a jump", "noise", "no samples"],
+    ids=["frozen", "a slide", "a jump", "noise", "no samples"],
 )
 def test_a_probe_that_fails_is_no_stopped_pulse(fault):
     samples = stopping()
@@ -61,7 +62,9 @@ def test_motion_after_5_s_does_not_undo_it(disturbed_s, last_s):
 
 
 def test_the_devices_own_word_ends_it():
-    assert Scripted(stopping()).skip(1, "sensor_off").last.pulseless_s is None
+    run = Scripted(stopping(), quality=during(range(24, 99), 0.1))
+    assert run.last.pulseless_s is not None
+    assert run.skip(1, "sensor_off").last.pulseless_s is None
 
 
 def test_a_tracked_rate_ends_it():
