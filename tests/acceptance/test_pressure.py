@@ -1,6 +1,7 @@
 import numpy as np
+from scipy import signal
 
-from ppg_sdk import Stream
+from ppg_sdk import Stream, analyze
 from ppg_signals.simulator import simulate
 
 PULSE = simulate("sinus", 40, 50)
@@ -38,3 +39,9 @@ def test_a_pulse_that_shrinks_after_the_cuff_moves_the_estimate():
 
 def width(pressure):
     return np.ptp(pressure.systolic_range_mmhg)
+
+
+def test_a_high_passed_pulse_has_a_rate_and_no_pressure():
+    sections = signal.butter(2, 1, "highpass", fs=100, output="sos")
+    readings = analyze(signal.sosfilt(sections, simulate("sinus", 40, 100)), 100)[12:]
+    assert all(each.heart_rate_bpm and each.blood_pressure is None for each in readings)

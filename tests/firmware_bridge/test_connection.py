@@ -9,6 +9,7 @@ from random import Random
 import numpy as np
 import pytest
 
+from ppg_app.terminal import monitor
 from ppg_bridge import RecorderError, Replay, SensorError
 from ppg_bridge.decoders import PROTOCOLS, contec_v7
 from ppg_bridge.decoders.sample import Sample
@@ -326,3 +327,15 @@ def test_pulling_the_plug_ends_an_episode_on_the_sessions_own_time_axis(bench):
     (episode,) = [e for r in readings for e in r.episodes if e.end_s and e.rhythm == "af"]
     assert (episode.start_s + 10, episode.end_s) == (labelled_s[0], labelled_s[-1])
     assert episode.ended_by == "signal_loss"
+
+
+def test_a_live_sensor_raises_alarms_on_the_sessions_own_time_axis(bench):
+    bench.run(20)
+    bench.plug("framed", wave=simulate("pulse_lost", 200, 100))
+    bench.run(50)
+    last = bench.updates[-1]
+    (alarm,) = last.alarms
+    beats = [beat for update in bench.updates for beat in update.reading.beats]
+    assert (alarm.kind, alarm.start_s) == ("pulse_lost", pytest.approx(beats[-1].time_s))
+    assert "Alarm, high: pulse_lost" in monitor.one_line(last)
+    assert last.to_dict()["alarms"] == [alarm.to_dict()]

@@ -41,5 +41,5 @@ def metrics(evaluation: StreamEvaluation) -> Iterator[Metric]:
         )
         false = mean(np.isin(labels[labels != ""], rhythm.ALARMING))
         yield Metric(
-            "Steady beats labelled af, svt or vt", source, false, len(labels), mean(labels != "")
+            "Steady beats with a false rhythm", source, false, len(labels), mean(labels != "")
         )

@@ -150,7 +150,7 @@ def test_each_exception_holds_for_its_own_case_alone(seconds, expected):
 def test_a_pause_that_has_not_ended_is_not_sinus_either():
     run = Scripted(with_pause(5, rate_hz=RATE_HZ))
     assert [(run.at[t].status, run.at[t].rhythm) for t in (26, 28)] == [
-        ("ok", "sinus"),
+        ("ok", "sinus_bradycardia"),
         ("ok", None),
     ]
 
