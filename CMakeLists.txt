@@ -59,7 +59,7 @@ if(SKBUILD)
   endif()
   # `bench` builds for other processors from these.
   install(FILES CMakeLists.txt DESTINATION ppg_sdk/c)
-  install(DIRECTORY cmake DESTINATION ppg_sdk/c)
+  install(DIRECTORY cmake DESTINATION ppg_sdk/c FILES_MATCHING PATTERN "*.cmake")
   install(DIRECTORY sdk/core DESTINATION ppg_sdk/c/sdk)
   install(DIRECTORY firmware_bridge/firmware DESTINATION ppg_sdk/c/firmware_bridge)
 elseif(PROJECT_IS_TOP_LEVEL)
