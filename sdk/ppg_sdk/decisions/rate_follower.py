@@ -121,20 +121,29 @@ class RateFollower:
             return None
         self._step()
         rate_bpm, confidence = likeliest_rate(self._probabilities)
-        fitted = self._fitted
-        least = fitted.with_acceleration if self._has_accelerometer else fitted.without_acceleration
-        if confidence < least or not thresholds.SLOWEST_BPM <= rate_bpm <= thresholds.FASTEST_BPM:
+        if confidence < self._needed_for(rate_bpm):
+            return None
+        if not thresholds.SLOWEST_BPM <= rate_bpm <= thresholds.FASTEST_BPM:
             return None
         if self.state is Following.CARRYING_ON:
             # The spectra hold a pulse for 8 s after it has gone or changed, so it must still show.
             still_shows = self._beats_fit(rate_bpm) and pulse_seen
             if not (still_shows and self._follows_on(rate_bpm)):
                 return None
-        has_jumped = abs(rate_bpm - self._last.bpm) > thresholds.LARGEST_DRIFT_BPM
-        if (has_jumped or self._is_new()) and confidence < fitted.to_start:
-            return None
         self._last = _Rate(rate_bpm, self._core.seconds)
         return rate_bpm
+
+    def _needed_for(self, rate_bpm: float) -> float:
+        """The less a rate follows on from the last, the more confidence it needs."""
+        fitted, last = self._fitted, self._last
+        if self._is_new() or abs(rate_bpm - last.bpm) > thresholds.LARGEST_DRIFT_BPM:
+            return fitted.to_start
+        if not self._has_accelerometer:
+            return fitted.without_acceleration
+        had_a_break = self._core.seconds - last.time_s > thresholds.TRACKER_MEMORY_S
+        if had_a_break and self.state is Following.ALONE:
+            return (fitted.with_acceleration + fitted.to_start) / 2
+        return fitted.with_acceleration
 
     def _state_without_beats(self) -> Following:
         now_s = self._core.seconds

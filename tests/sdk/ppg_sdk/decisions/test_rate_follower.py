@@ -149,6 +149,14 @@ def test_the_same_rate_after_a_long_silence_is_a_new_start():
     assert failing(35, rates=rates, quality=0.1, motion_g=MOVING_G).last.status == "poor_signal"
 
 
+@pytest.mark.parametrize(("break_s", "status"), [(2, "rate_only"), (3, "poor_signal")])
+def test_after_a_shorter_break_it_needs_more_than_to_go_on(break_s, status):
+    def rates(time_s, _):
+        return {150: 0.9 if time_s <= 20 else 0.1 if time_s <= 20 + break_s else 0.7}
+
+    assert failing(26, rates=rates, quality=0.1, motion_g=MOVING_G).last.status == status
+
+
 def test_it_is_not_alone_once_the_accelerometer_fails():
     run = failing(quality=0.1, rates={150: 0.9}, motion_g=after_20_s(-1, MOVING_G))
     assert run.times_of("rate_only")[-1] == 20
