@@ -40,7 +40,7 @@ class Job:
     """Batches for each step, on each process."""
     gradient_limit: float = math.inf
     bfloat16: bool = False
-    """For the forward pass. Faster on hardware that has it, and much slower elsewhere."""
+    """For the forward pass, on hardware that has instructions for it."""
     validate: Callable[[nn.Module], float] | None = None
     """Higher is better. The model ends with the weights that scored best."""
     validate_every: int = 1
@@ -51,6 +51,14 @@ def accelerator() -> Accelerator:
     # A model may run twice before one backward pass, which broadcasting its buffers would break.
     handlers = [DistributedDataParallelKwargs(broadcast_buffers=False)]
     return Accelerator(cpu=not torch.cuda.is_available(), kwargs_handlers=handlers)
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """Without its own instructions, bfloat16 is many times slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    capabilities = torch.cpu.get_capabilities()
+    return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
 
 
 def _start(job: Job, run: Path, is_main: bool) -> dict[str, Any]:
@@ -76,6 +84,7 @@ def run_job(job: Job, run: Path, workers: int = 1) -> Iterator[tuple[int, dict[s
     for name in parts.keys() & state.keys():
         parts[name].load_state_dict(state[name])
 
+    bfloat16 = job.bfloat16 and _has_bfloat16(devices.device)
     world, rank = devices.num_processes, devices.process_index
     per_step = job.accumulation * world
     numbers = range(state["done"] * per_step + rank, job.steps * per_step, world)
@@ -88,7 +97,7 @@ def run_job(job: Job, run: Path, workers: int = 1) -> Iterator[tuple[int, dict[s
         shown: dict[str, float] = {}
         for place, batch in enumerate(islice(batches, job.accumulation)):
             torch.manual_seed(job.seed + done * per_step + place * world + rank)  # for dropout
-            with torch.autocast(devices.device.type, torch.bfloat16, job.bfloat16):
+            with torch.autocast(devices.device.type, torch.bfloat16, bfloat16):
                 losses = job.losses(model, send_to_device(batch, devices.device), done)
             devices.backward(losses["total"] / job.accumulation)
             for name, loss in losses.items():
