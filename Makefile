@@ -23,8 +23,9 @@ test-c: .venv/installed
 	$(BIN)/cmake --build build/c
 	$(BIN)/ctest --test-dir build/c --output-on-failure
 
-test-python: .venv/installed
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile $(PYTEST_ARGS)
+test-python: .venv/installed build/fhir-definitions.tgz
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=3 --dist=loadfile --no-loadscope-reorder \
+	  $(PYTEST_ARGS)
 
 # Coverage-guided, under ASan and UBSan. Needs clang.
 FUZZ_S ?= 600
@@ -53,3 +54,9 @@ model: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/$(INSTALL) --editable '.[dev]'
 	@touch $@
+
+# HL7's R4 profiles, as Medplum packages them. Without npm, the tests that need them are skipped.
+build/fhir-definitions.tgz:
+	mkdir -p build
+	if command -v npm >/dev/null; then \
+	  cd build && mv "$$(npm pack --silent @medplum/definitions@5.2.13)" $(@F); fi

@@ -19,7 +19,8 @@ os.chdir(scratch)
 # What users may subclass, copy or pickle, such as Stream and Reading, stays ordinary Python.
 modules = [
     *sorted(Path("ppg_sdk/decisions").glob("[!_]*.py")),
-    *Path("ppg_sdk").glob("*network.py"),
+    *sorted(Path("ppg_sdk").glob("*network.py")),
+    *(f"ppg_sdk/alarms/{name}.py" for name in ("limits", "oxygen", "pause", "rate", "signal")),
 ]
 options = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
 extensions = mypycify(

@@ -15,6 +15,14 @@ from ppg_signals.simulator.breathing import Breathing
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
+SLOWEST_FIRST = "test_install", "test_accuracy_tables", "test_bench", "test_training", "test_live"
+
+
+def pytest_collection_modifyitems(items):
+    """Workers take whole files in this order, so none is left with a long one at the end."""
+    order = {name: place for place, name in enumerate(SLOWEST_FIRST)}
+    items.sort(key=lambda item: order.get(item.path.stem, len(order)))
+
 
 @pytest.fixture(scope="session")
 def root():

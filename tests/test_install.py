@@ -1,6 +1,7 @@
 """What users install works alone: outside the checkout, with no training libraries."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -61,8 +62,9 @@ def test_32_bit_arm_holds_numpy_back_only_for_tflite_runtime(root, python, cappe
 
 @pytest.mark.parametrize(("machine", "packages"), [("x86_64", []), ("arm64", ["ai-edge-litert"])])
 def test_a_mac_is_asked_for_litert_only_where_it_has_a_wheel(root, machine, packages):
-    needed = requirements(root, "tflite", sys_platform="darwin", platform_machine=machine)
-    assert [each.name for each in needed] == packages
+    for extra in None, "tflite":
+        needed = requirements(root, extra, sys_platform="darwin", platform_machine=machine)
+        assert [each.name for each in needed if "litert" in each.name] == packages
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="the lowest numpy has no newer wheel")
@@ -83,9 +85,12 @@ def test_a_clean_install_from_git_runs_the_demo_and_names_each_extra(
     programs = install("install", f"git+file://{repository}")
     installed = " ".join(each.name for each in tmp_path.glob("env/lib/*/site-packages/*"))
     assert "onnxruntime" in installed
+    assert "ai_edge_litert" in installed
     assert "torch" not in installed
     assert "scipy" not in installed
     assert " af " in command(programs / "ppg", "demo", cwd=tmp_path).stdout
+    script = "import ppg_sdk.decisions.reporting as r, ppg_sdk as p; print(p.Stream(50).runtime, r)"
+    assert re.match(r"tflite .*\.so'", command(programs / "python", "-c", script).stdout)
     for extra, arguments in (
         ("plot", ["ppg", "demo", "--plot", "out.png"]),
         ("files", ["ppg", "analyze", "record.hea"]),
@@ -114,7 +119,7 @@ def test_a_clean_install_from_git_runs_the_demo_and_names_each_extra(
 )
 def test_the_demo_runs_on_tflite_with_no_onnxruntime(command, wheel, install, tmp_path, runtime):
     install("install", "--no-deps", wheel)
-    programs = install("install", "charset-normalizer", "pyserial", "rich", "typer", *runtime)
+    programs = install("install", "pyserial", "rich", "typer", *runtime)
     assert not list(tmp_path.glob("env/lib/*/site-packages/onnxruntime"))
     assert " af " in command(programs / "ppg", "demo", cwd=tmp_path).stdout
 
@@ -129,9 +134,10 @@ def test_a_wheel_carries_what_the_firmware_is_built_from(command, needs, wheel, 
 _EVERY_PATH = """
 import json, sys
 import numpy as np
-from ppg_sdk import CalibrationError, Stream
+from ppg_sdk import Alarms, CalibrationError, Stream
 from ppg_sdk.decisions import rhythm
 from ppg_signals.simulator import simulate
+from ppg_signals.simulator.lights import CURVE, lights
 
 kinds = "sinus", "af", "no_finger", "ectopy", "run", "pause", "pulse_lost", "bradycardia"
 samples = np.concatenate([simulate(kind, 80, 50) for kind in kinds])
@@ -148,6 +154,9 @@ for runtime in "onnx", "none":
     readings += stream.push(samples[2000:]) + stream.skip(12, "sensor_off")
     readings += stream.push(samples[:4000], acceleration_g=shaking_g) + stream.flush()
     print(json.dumps([reading.to_dict() for reading in readings]))
+    infrared, red = lights(samples[:4000], 85)
+    readings += Stream(50, runtime=runtime, spo2_curve=CURVE).push(infrared, red=red)
+    print(json.dumps([alarm.to_dict() for alarm in Alarms().over(readings)]))
 print(rhythm.__file__, file=sys.stderr)
 """
 

@@ -26,6 +26,20 @@ def one_of(name: str, value: object, *choices: str) -> str:
     return value
 
 
+def as_curve(curve: object) -> tuple[float, float, float]:
+    """The three numbers of an SpO2 curve, which must fall through 90% somewhere."""
+    if not isinstance(curve, tuple | list | np.ndarray) or len(curve) != 3:
+        raise SettingError(f"spo2_curve must be a, b and c of a R^2 + b R + c, not {curve!r}")
+    a, b, c = (number_between("each number of spo2_curve", each, -1000, 1000) for each in curve)
+    percents = np.polyval([a, b, c], np.linspace(0.05, 3, 60))
+    if not np.any((percents[:-1] >= 90) & (percents[1:] < 90)):
+        raise SettingError(
+            f"spo2_curve ({a:g}, {b:g}, {c:g}) never falls through 90% as the ratio R rises: "
+            "give a, b and c of a R^2 + b R + c, in that order and in percent"
+        )
+    return a, b, c
+
+
 def _as_float(sample: object) -> float:
     if sample is None:
         return math.nan
@@ -39,6 +53,8 @@ def _as_float(sample: object) -> float:
 
 def as_samples(samples: object) -> NDArray[np.float64]:
     """A flat, contiguous array. Masked values, and None in a sequence, become NaN."""
+    if type(samples) is np.ndarray and samples.ndim == 1 and samples.dtype.kind in "fiu":
+        return np.ascontiguousarray(samples, np.float64)
     if samples is None or isinstance(samples, bytearray):
         raise SampleError(f"samples must be numbers, not {type(samples).__name__}")
     try:
@@ -55,6 +71,16 @@ def as_samples(samples: object) -> NDArray[np.float64]:
     if array is not samples and isinstance(samples, np.ndarray) and hasattr(samples, "mask"):
         array = np.where(samples.mask, np.nan, array)
     return np.ascontiguousarray(array, np.float64)
+
+
+def as_red(samples: object, count: int) -> NDArray[np.float64]:
+    try:
+        array = as_samples(samples)
+    except SampleError as error:
+        raise SampleError(f"red {error}") from error
+    if len(array) != count:
+        raise SampleError(f"red must be as long as the samples: {count}, not {len(array)}")
+    return array
 
 
 def as_acceleration(rows: object, count: int) -> NDArray[np.float64]:

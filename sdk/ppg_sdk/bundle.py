@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ppg_sdk import frontend, runtimes
+from ppg_sdk import frontend, locks, runtimes
 from ppg_sdk.errors import BundleError
 from ppg_sdk.manifest import FORMAT_VERSION, FRONT_END, Manifest, parse
 from ppg_sdk.network import PRESSURES, QUALITY_OUTPUTS, Shared
@@ -20,8 +19,6 @@ from ppg_sdk.rate_network import SharedRateNetwork
 
 SHIPPED = Path(__file__).parent / "model"
 MANIFEST_FILE = "manifest.json"
-
-_LOADING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -76,7 +73,7 @@ def load(folder: str | os.PathLike[str] | None, runtime: str = "auto") -> Model:
     """Check a bundle and load its networks. Streams that name the same bundle share the result."""
     runtime = runtimes.fastest() if runtime == "auto" else runtime
     files = read(folder, runtime)
-    with _explained(Path(SHIPPED if folder is None else folder)), _LOADING:
+    with _explained(Path(SHIPPED if folder is None else folder)), locks.LOADING:
         return _load(files, runtime)
 
 

@@ -61,9 +61,13 @@ def _parsed(text: str) -> _Saved:
         raise CalibrationError(f"cannot use the saved calibration: {error}") from error
 
 
-def loads(text: str, now_s: float, subject_id: str, bundle_id: str) -> list[Cuff]:
+def loads(
+    text: str, now_s: float, subject_id: str, bundle_id: str, unix_s: float | None = None
+) -> list[Cuff]:
     _check_subject(subject_id)
-    saved, unix_s = _parsed(text), time.time()
+    saved = _parsed(text)
+    if unix_s is None:
+        unix_s = time.time()
     if saved.subject_id != subject_id:
         raise CalibrationError("the saved calibration is another subject's")
     if saved.bundle_id != bundle_id:

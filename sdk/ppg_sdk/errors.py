@@ -15,7 +15,7 @@ class SettingError(PpgError, ValueError):
 
 
 class SampleError(PpgError, ValueError, TypeError):
-    """What was pushed is not a number or a flat run of numbers, or has unfit acceleration."""
+    """What was pushed is not a number or a flat run of numbers, or has an unfit channel."""
 
 
 class BundleError(PpgError):

@@ -1,13 +1,12 @@
 """One stream's use of a network: its state from second to second, and what it puts out."""
 
-import threading
 from functools import lru_cache
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ppg_sdk import frontend
+from ppg_sdk import frontend, locks
 from ppg_sdk.runtimes import Runtime
 
 Tensor: TypeAlias = NDArray[np.float32]
@@ -22,7 +21,7 @@ PRESSURES = ("systolic", "diastolic")
 """These lead the `estimates` output, and the rhythm logits follow."""
 PRESSURE_UNIT_MMHG = 20.0
 
-FULL_WINDOW = (1 << frontend.WINDOW_S) - 1
+FULL_WINDOW: Final[int] = (1 << frontend.WINDOW_S) - 1
 
 
 @lru_cache(maxsize=256)
@@ -58,7 +57,7 @@ class Shared:
     def __init__(self, runtime: Runtime) -> None:
         ports = runtime.ports
         pasts = sorted(name for name in ports if name.startswith("past"))
-        self.run, self.turn = runtime.run, threading.Lock()
+        self.run, self.turn = runtime.run, locks.new_lock()
         self.inputs = [as_bytes(ports[name]) for name in INPUTS]
         self.outputs = [ports[name].reshape(-1) for name in OUTPUTS]
         self.pasts = [as_bytes(ports[name]) for name in pasts]
@@ -73,7 +72,7 @@ class Network:
     """Runs on what `core` last wrote. Each `step` replaces the three outputs."""
 
     quality_outputs: list[float]
-    breathing: Tensor
+    breathing: list[float]
 
     def __init__(self, shared: Shared, core: frontend.Core) -> None:
         self._shared, self._core = shared, core
@@ -99,7 +98,7 @@ class Network:
             for place, state in enumerate(states):
                 state[:] = shared.next_pasts[place]
             self.quality_outputs, self.estimates = quality.tolist(), estimates.tolist()
-            self.breathing = breathing.copy()
+            self.breathing = breathing.tolist()
 
     def discard(self, age_s: int) -> None:
         """Keep one second out of later estimates. The newest has age 0."""

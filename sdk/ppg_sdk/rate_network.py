@@ -1,8 +1,6 @@
 """One stream's use of the rate tracker's network: its state, and what it puts out."""
 
-import threading
-
-from ppg_sdk import frontend
+from ppg_sdk import frontend, locks
 from ppg_sdk.network import as_bytes, zero_state
 from ppg_sdk.runtimes import Runtime
 
@@ -21,7 +19,7 @@ class SharedRateNetwork:
 
     def __init__(self, runtime: Runtime) -> None:
         ports = runtime.ports
-        self.run, self.turn = runtime.run, threading.Lock()
+        self.run, self.turn = runtime.run, locks.new_lock()
         self.spectra, self.rates = ports["spectra"][0, 0], ports["rates"][0]
         self.past, self.present = as_bytes(ports["past"]), as_bytes(ports["present"])
         self.zero_state = zero_state(ports["past"]).tobytes()

@@ -131,6 +131,8 @@ class Reading:
     """Those of `beat_times_s`."""
     pulseless_s: float | None = None
     """Since the last beat of a clear pulse, if that is over 2 s and the probe shows no fault."""
+    spo2_percent: float | None = None
+    """From red and infrared light, by the sensor's curve."""
 
     def to_dict(self) -> dict[str, Any]:
         """Every field, in the types that JSON has."""

@@ -1,21 +1,28 @@
 """Samples in, readings out."""
 
 import os
+from collections.abc import Sequence
 from typing import ClassVar, Literal, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ppg_sdk import bundle, calibration, frontend
-from ppg_sdk.arguments import as_acceleration, as_samples, number_between, one_of
-from ppg_sdk.decisions.episodes import Episodes
-from ppg_sdk.decisions.premature import PrematureBeats
-from ppg_sdk.decisions.standstill import Standstill
-from ppg_sdk.decisions.vitals import NO_VITALS, CoreVitals, NetworkVitals
+from ppg_sdk.arguments import (
+    as_acceleration,
+    as_curve,
+    as_red,
+    as_samples,
+    number_between,
+    one_of,
+)
+from ppg_sdk.decisions.reporting import Reporter
+from ppg_sdk.decisions.vitals import CoreVitals, NetworkVitals
 from ppg_sdk.errors import CalibrationError, SettingError
+from ppg_sdk.indexes import IndexCheck
 from ppg_sdk.network import Network
 from ppg_sdk.rate_network import RateNetwork
-from ppg_sdk.reading import Beat, Ending, Reading, Status
+from ppg_sdk.reading import Reading
 
 RuntimeName = Literal["auto", "onnx", "tflite", "none"]
 Polarity = Literal["auto", "upright", "inverted"]
@@ -23,6 +30,7 @@ Polarity = Literal["auto", "upright", "inverted"]
 _SIGNS = {"auto": 0, "upright": 1, "inverted": -1}
 _LONGEST_HOP_S = 86_400
 _LONGEST_SKIP_S = 40 * 86_400
+_REPORTED_GAP_S = 120  # by then every episode and alarm of the pulse has ended
 _MISSING = np.full(4096, np.nan)
 
 
@@ -35,6 +43,7 @@ class Stream:
         model: a bundle's folder, in place of the shipped one.
         hop_s: whole seconds from one reading to the next.
         polarity: "upright" if the signal rises with each beat. "auto" finds out.
+        spo2_curve: the sensor's a, b and c, for SpO2 = a R^2 + b R + c. Without it there is none.
     """
 
     WAVEFORM_RATE_HZ: ClassVar[int] = frontend.RATE_HZ
@@ -47,7 +56,9 @@ class Stream:
         model: str | os.PathLike[str] | None = None,
         hop_s: float = 1.0,
         polarity: Polarity = "auto",
+        spo2_curve: Sequence[float] | None = None,
     ) -> None:
+        self._curve = None if spo2_curve is None else as_curve(spo2_curve)
         self._rate_hz = number_between(
             "sample_rate_hz", sample_rate_hz, frontend.MIN_RATE_HZ, frontend.MAX_RATE_HZ
         )
@@ -79,14 +90,9 @@ class Stream:
             self._measurer = NetworkVitals(
                 core, self._known_sign, network, rates, self._model.manifest
             )
-        self._tracker = self._measurer.tracker
-        self._vitals = NO_VITALS
-        self._beats: list[Beat] = []
-        self._premature, self._standstill = PrematureBeats(), Standstill(core)
-        self._pulseless_s: float | None = None
-        self._episodes = Episodes()
-        self._reported_s = 0
-        self._sensor_off = False
+        self._reporter = Reporter(core, self._measurer, self._hop_s, self._curve)
+        self._tracker = self._reporter.tracker
+        self._index = IndexCheck()
         self._unskipped_samples = 0.0  # the fraction that `skip` carries from call to call
 
     @property
@@ -126,22 +132,34 @@ class Stream:
         count = self._core.waveform(samples) if self._tracker.finding.analysed else 0
         return samples[:count]
 
-    def push(self, samples: ArrayLike, *, acceleration_g: ArrayLike | None = None) -> list[Reading]:
+    @property
+    def ratio_of_ratios(self) -> float | None:
+        """The R behind the newest second's SpO2. It needs no curve, so it serves to fit one."""
+        return self._reporter.ratio_of_ratios
+
+    def push(
+        self,
+        samples: ArrayLike,
+        *,
+        red: ArrayLike | None = None,
+        acceleration_g: ArrayLike | None = None,
+    ) -> list[Reading]:
         """Take a number or a run of numbers, and return the readings that fall due.
 
-        NaN and infinity are missing samples. `acceleration_g` has a row of x, y and z for each
-        sample, and a slower accelerometer leaves its other rows NaN.
+        NaN and infinity are missing samples. With `red`, the samples are the infrared, and both
+        are raw light. `acceleration_g` has a row of x, y and z for each sample, and a slower
+        accelerometer leaves its other rows NaN.
         """
-        readings: list[Reading] = []
-        if acceleration_g is not None:
-            array = as_samples(samples)
-            self._feed(array, readings, as_acceleration(acceleration_g, len(array)))
-        elif isinstance(samples, float) or (type(samples) is int and abs(samples) < 1e18):
-            if self._core.push_one(samples):
-                self._end_second(readings)
-        else:
-            self._feed(as_samples(samples), readings)
-        return readings
+        if red is None and acceleration_g is None:
+            if isinstance(samples, float) or (type(samples) is int and abs(samples) < 1e18):
+                return self._reporter.end_second() if self._core.push_one(samples) else []
+            if type(samples) is np.ndarray:
+                return self._reporter.feed(as_samples(samples), None, None, False)
+        array = as_samples(samples)
+        reds = None if red is None else as_red(red, len(array))
+        rows = None if acceleration_g is None else as_acceleration(acceleration_g, len(array))
+        self._index.check(samples, self._rate_hz)
+        return self._reporter.feed(array, reds, rows, False)
 
     def skip(
         self, duration_s: float, reason: Literal["gap", "sensor_off"] = "gap"
@@ -149,19 +167,44 @@ class Stream:
         """Let time pass with no samples, and return the readings that fall due."""
         duration_s = number_between("duration_s", duration_s, 0, _LONGEST_SKIP_S)
         sensor_off = one_of("reason", reason, "gap", "sensor_off") == "sensor_off"
+        self._index.forget()
         self._unskipped_samples += duration_s * self._rate_hz
         count = max(round(self._unskipped_samples), 0)
         self._unskipped_samples -= count
         readings: list[Reading] = []
         for done in range(0, count, len(_MISSING)):
-            self._feed(_MISSING[: count - done], readings, sensor_off=sensor_off)
+            readings += self._reporter.feed(_MISSING[: count - done], None, None, sensor_off)
         return readings
+
+    def leap(self, duration_s: float) -> list[Reading]:
+        """As `skip`, but a long gap costs nothing: only its first and last minutes get readings."""
+        duration_s = number_between("duration_s", duration_s, 0, _LONGEST_SKIP_S)
+        leapt_s = int(duration_s - 2 * _REPORTED_GAP_S) // self._hop_s * self._hop_s
+        if leapt_s <= 0:
+            return self.skip(duration_s)
+        readings = self.skip(_REPORTED_GAP_S)
+        self._core.leap(leapt_s)
+        return readings + self.skip(duration_s - leapt_s - _REPORTED_GAP_S)
+
+    def correct_rate(self, sample_rate_hz: float) -> None:
+        """Take a better measurement of the rate, within a tenth of the first, from here on."""
+        rate_hz = number_between(
+            "sample_rate_hz", sample_rate_hz, frontend.MIN_RATE_HZ, frontend.MAX_RATE_HZ
+        )
+        if not self._core.correct_rate(rate_hz):
+            raise SettingError(f"{rate_hz:g} Hz is too far from the first rate: make a new stream")
+        self._rate_hz = rate_hz
+
+    def doubt_timing(self) -> None:
+        """Say that a few samples were just lost, in unknown places.
+
+        That would pass for an irregular pulse, so for the next 30 s there is only a heart rate.
+        """
+        self._reporter.doubt_timing()
 
     def flush(self) -> list[Reading]:
         """End of input: return a last reading, if there are whole seconds or an episode to end."""
-        due = self._core.seconds > self._reported_s or self._episodes.in_progress
-        self._episodes.end(Ending.FLUSH)
-        return [self._report()] if due else []
+        return self._reporter.flush()
 
     def calibrate_blood_pressure(self, systolic_mmhg: float, diastolic_mmhg: float) -> None:
         """Anchor blood pressure to a cuff reading taken now, for the next 30 minutes."""
@@ -172,10 +215,15 @@ class Stream:
         cuffs = self._network_vitals.pressure.cuffs
         return calibration.dumps(cuffs, self._core.seconds, subject_id, str(self.bundle_id))
 
-    def restore_calibration(self, saved: str, subject_id: str) -> None:
-        """Take up saved readings, unless they lapsed or are another subject's or bundle's."""
+    def restore_calibration(
+        self, saved: str, subject_id: str, *, unix_s: float | None = None
+    ) -> None:
+        """Take up saved readings, unless they lapsed or are another subject's or bundle's.
+
+        `unix_s` stands in for the wall clock, when a recording is replayed.
+        """
         self._network_vitals.pressure.take(
-            calibration.loads(saved, self._core.seconds, subject_id, str(self.bundle_id))
+            calibration.loads(saved, self._core.seconds, subject_id, str(self.bundle_id), unix_s)
         )
 
     @property
@@ -189,70 +237,26 @@ class Stream:
             raise CalibrationError('runtime="none" gives no blood pressure to calibrate')
         return self._measurer
 
-    def _feed(
-        self,
-        samples: NDArray[np.float64],
-        readings: list[Reading],
-        acceleration_g: NDArray[np.float64] | None = None,
-        sensor_off: bool = False,
-    ) -> None:
-        core, position = self._core, 0
-        while position < len(samples):
-            self._sensor_off |= sensor_off
-            before_s = core.seconds
-            start, position = position, core.push(samples, position)
-            if acceleration_g is not None:
-                core.push_acceleration(acceleration_g, start, position)
-            if core.seconds > before_s:
-                self._end_second(readings)
-
-    def _end_second(self, readings: list[Reading]) -> None:
-        tracker, measurer, now_s = self._tracker, self._measurer, self._core.seconds
-        tracker.advance(self._sensor_off)
-        self._sensor_off = False
-        status = tracker.status
-        found = tracker.release_beats() if status is Status.OK else []
-        self._vitals = measurer.measure()
-        rhythm = self._vitals.rhythm
-        for beat in found:
-            self._beats.append(self._premature.marked(beat, rhythm))
-        self._pulseless_s = self._standstill.advance(status, found, tracker.sign)
-        self._episodes.note(now_s, status, rhythm, measurer.rhythm_is_abnormal)
-        if now_s % self._hop_s == 0:
-            readings.append(self._report())
-
-    def _report(self) -> Reading:
-        self._reported_s = self._core.seconds
-        beats, self._beats = tuple(self._beats), []
-        return Reading(
-            float(self._reported_s),
-            self._tracker.status,
-            self._tracker.quality,
-            tuple([beat.time_s for beat in beats]),
-            *self._vitals,
-            self._episodes.take(),
-            beats,
-            self._pulseless_s,
-        )
-
 
 class _Settings(TypedDict, total=False):
     runtime: RuntimeName
     model: str | os.PathLike[str] | None
     hop_s: float
     polarity: Polarity
+    spo2_curve: Sequence[float] | None
 
 
 def analyze(
     samples: ArrayLike,
     sample_rate_hz: float,
     *,
+    red: ArrayLike | None = None,
     acceleration_g: ArrayLike | None = None,
     **settings: Unpack[_Settings],
 ) -> list[Reading]:
     """Every reading of a whole recording. The keywords are those of `Stream` and its `push`."""
     stream = Stream(sample_rate_hz, **settings)
-    return stream.push(samples, acceleration_g=acceleration_g) + stream.flush()
+    return stream.push(samples, red=red, acceleration_g=acceleration_g) + stream.flush()
 
 
 def find_pulse(samples: ArrayLike, sample_rate_hz: float) -> tuple[float, float]:

@@ -9,8 +9,6 @@ from functools import cache
 from types import SimpleNamespace
 from unittest.mock import patch
 
-import numpy as np
-
 from ppg_sdk import Stream, frontend
 from ppg_sdk.manifest import (
     FRONT_END,
@@ -136,7 +134,7 @@ class _Script:
         )
         logits = [math.log(now["rhythm"].get(each.name, 1e-9)) for each in MANIFEST.classes]
         self.estimates = [*now["pressures"], *logits]
-        self.breathing = np.zeros(frontend.BREATH_BINS, np.float32)
+        self.breathing = [0.0] * frontend.BREATH_BINS
         for rate_bpm, probability in now["breathing"].items():
             self.breathing[rate_bpm - frontend.MIN_BREATH_BPM] = probability
         return None

@@ -18,8 +18,9 @@ extern "C" {
 
 enum {
     PPG_FRONT_END_VERSION = 1, /* rises when a network's inputs change meaning */
-    PPG_CORE_BYTES = 15232,    /* at least ppg_size(), for static allocation */
+    PPG_CORE_BYTES = 15264,    /* at least ppg_size(), for static allocation */
     PPG_MOTION_BYTES = 2560,   /* the same for a ppg_motion */
+    PPG_LIGHTS_BYTES = 2080,   /* and for a ppg_lights */
     PPG_MIN_RATE_HZ = 20,
     PPG_MAX_RATE_HZ = 1000,
     PPG_RATE_HZ = 50,       /* every input is resampled to this */
@@ -43,6 +44,7 @@ enum {
 
 typedef struct ppg_core ppg_core;
 typedef struct ppg_motion ppg_motion; /* an accelerometer beside one core's sensor */
+typedef struct ppg_lights ppg_lights; /* its red and infrared light, each with its level */
 typedef enum { PPG_INVERTED = -1, PPG_AUTO = 0, PPG_UPRIGHT = 1 } ppg_polarity;
 
 typedef struct {
@@ -93,16 +95,32 @@ typedef struct {
     double newest_beat_s;
 } ppg_lock;
 
+/* How the two lights pulsed over one stretch. It is all 0 if too little of that is known. */
+typedef struct {
+    float ratio;       /* of ratios: red's swing over its level, over the same for infrared */
+    float correlation; /* of the two swings, from -1 to 1 */
+    float swing;       /* of the infrared, from lowest to highest, in the input's units */
+    float perfusion;   /* that swing as a share of the level */
+} ppg_light_pulse;
+
 size_t ppg_size(void);
 
 /* NULL if the rate is out of range, or the memory is too small or not aligned for a double. */
 ppg_core *ppg_init(void *memory, size_t bytes, double rate_hz);
+
+/* Corrects the rate of the samples still to come. The filters stay those of the first rate, so this
+ * is false, and does nothing, for one that is over PPG_MOST_RATE_CHANGE away from that. */
+#define PPG_MOST_RATE_CHANGE 0.1
+bool ppg_correct_rate(ppg_core *core, double rate_hz);
 
 /* Takes samples up to the end of the current second and returns how many it took.
  * NaN, infinity and anything beyond 1e32 are missing samples, and so is a lone wild one. */
 size_t ppg_push(ppg_core *core, const double *samples, size_t count);
 size_t ppg_push_float(ppg_core *core, const float *samples, size_t count);
 size_t ppg_push_int32(ppg_core *core, const int32_t *samples, size_t count);
+
+/* Lets whole seconds pass at no cost. Call it only deep in a gap, with no pulse being followed. */
+void ppg_leap(ppg_core *core, uint32_t seconds);
 
 /* Whole seconds of input so far, and whether the newest had a hole too long to bridge. */
 uint64_t ppg_seconds(const ppg_core *core);
@@ -129,6 +147,9 @@ bool ppg_step(ppg_core *core, ppg_second *second);
 /* Describes the analysed seconds whose bit is set in `usable`; bit 0 is the newest. */
 void ppg_summarize(const ppg_core *core, uint32_t usable, ppg_summary *summary);
 
+/* The same but cheaper, with 0 for all that describes breathing. */
+void ppg_summarize_beats(const ppg_core *core, uint32_t usable, ppg_summary *summary);
+
 /* Copies up to `capacity` of the newest pulse-band samples, oldest first, and returns how many. */
 size_t ppg_waveform(const ppg_core *core, float *samples, size_t capacity);
 
@@ -153,6 +174,16 @@ float ppg_motion_g(const ppg_motion *motion, const ppg_core *core);
  * the share of that signal which the acceleration explains. `motion` may be NULL. `known_bpm` is a
  * rate for the tracker to start from, or 0. */
 float ppg_rate_spectra(const ppg_core *core, const ppg_motion *motion, float known_bpm, float *rows);
+
+/* The rest is for SpO2. NULL if the memory is too small or not aligned for a double. */
+ppg_lights *ppg_lights_init(void *memory, size_t bytes);
+
+/* Takes both lights for each of the `count` samples that the core took last. NaN is missing. */
+void ppg_lights_push(ppg_lights *lights, const ppg_core *core, const double *infrared,
+                     const double *red, size_t count);
+
+/* Compares them between two times within the last 12 s: usually one beat's peak and the next. */
+ppg_light_pulse ppg_lights_compare(const ppg_lights *lights, double from_s, double to_s);
 
 #ifdef __cplusplus
 }

@@ -21,7 +21,9 @@ using View = nb::ndarray<nb::numpy, float>;
 struct Core {
     alignas(double) unsigned char memory[PPG_CORE_BYTES];
     std::vector<double> motion_memory; // empty until acceleration comes, as it never does to most
+    std::vector<double> lights_memory; // the same for red light
     ppg_core *core;
+    ppg_lights *lights = nullptr;
     ppg_motion *motion = nullptr;
     int sign = 0;
     ppg_second second{};
@@ -113,6 +115,26 @@ NB_MODULE(_core, module)
                  }
                  ppg_motion_push(self.motion, self.core, rows.data() + 3 * start, end - start);
              })
+        .def("push_lights",
+             [](Core &self, const Samples &infrared, const Samples &red, size_t start, size_t end) {
+                 if (start > end || end > std::min(infrared.size(), red.size()))
+                     throw nb::index_error("no such samples");
+                 if (!self.lights) {
+                     self.lights_memory.resize(PPG_LIGHTS_BYTES / sizeof(double));
+                     self.lights = ppg_lights_init(self.lights_memory.data(), PPG_LIGHTS_BYTES);
+                 }
+                 ppg_lights_push(self.lights, self.core, infrared.data() + start, red.data() + start,
+                                 end - start);
+             })
+        .def("compare_lights",
+             [](const Core &self, double from_s, double to_s) {
+                 ppg_light_pulse pulse{};
+                 if (self.lights) pulse = ppg_lights_compare(self.lights, from_s, to_s);
+                 return nb::make_tuple(pulse.ratio, pulse.correlation, pulse.swing, pulse.perfusion);
+             })
+        .def("leap", [](Core &self, uint32_t seconds) { ppg_leap(self.core, seconds); })
+        .def("correct_rate",
+             [](Core &self, double rate_hz) { return ppg_correct_rate(self.core, rate_hz); })
         .def("rate_spectra",
              [](const Core &self, const Spectra &into, float known_bpm) {
                  return ppg_rate_spectra(self.core, self.motion, known_bpm, into.data());
@@ -130,6 +152,8 @@ NB_MODULE(_core, module)
         .def("step", [](Core &self) { return ppg_step(self.core, &self.second); })
         .def("summarize",
              [](Core &self, uint32_t usable) { ppg_summarize(self.core, usable, &self.summary); })
+        .def("summarize_beats",
+             [](Core &self, uint32_t usable) { ppg_summarize_beats(self.core, usable, &self.summary); })
         .def("waveform",
              [](const Core &self, const Buffer &into) {
                  return ppg_waveform(self.core, into.data(), into.size());

@@ -49,6 +49,11 @@ ppg_core *ppg_init(void *memory, size_t bytes, double rate_hz)
     return core;
 }
 
+bool ppg_correct_rate(ppg_core *core, double rate_hz)
+{
+    return ppg_resampler_correct(&core->resampler, rate_hz);
+}
+
 static void close_second(ppg_core *core)
 {
     core->smallest_steps[core->seconds++ % PPG_ACQUIRE_S] = core->resampler.smallest_step;
@@ -89,6 +94,15 @@ size_t ppg_push_int32(ppg_core *core, const int32_t *samples, size_t count)
     for (size_t i = 0; i < count; i++)
         if (push_sample(core, samples[i])) return i + 1;
     return count;
+}
+
+void ppg_leap(ppg_core *core, uint32_t seconds)
+{
+    const uint64_t outputs = (uint64_t)seconds * PPG_RATE_HZ;
+    core->seconds += seconds;
+    core->resampler.outputs += outputs;
+    core->resampler.shift -= (double)outputs * core->resampler.ratio;
+    core->scale = 0;
 }
 
 uint64_t ppg_seconds(const ppg_core *core) { return core->seconds; }
@@ -180,7 +194,7 @@ float ppg_core_fall_share(const ppg_core *core, int age_s)
     return fall / (rise + PPG_TINY);
 }
 
-void ppg_summarize(const ppg_core *core, uint32_t usable, ppg_summary *summary)
+static void summarize(const ppg_core *core, uint32_t usable, bool breathing, ppg_summary *summary)
 {
     ppg_window window;
     memset(summary, 0, sizeof *summary);
@@ -190,9 +204,19 @@ void ppg_summarize(const ppg_core *core, uint32_t usable, ppg_summary *summary)
     ppg_describe_intervals(&window, summary);
     ppg_summarize_newest_beats(core, summary);
     ppg_describe_quality(&window, summary);
-    ppg_describe_breathing(&window, summary);
+    if (breathing) ppg_describe_breathing(&window, summary);
     for (int i = 0; i < PPG_CUES; i++) summary->cues[i] = ppg_clamp(summary->cues[i], 4);
     ppg_describe_shape(&window, &core->beats, fabsf(core->scale), summary);
+}
+
+void ppg_summarize(const ppg_core *core, uint32_t usable, ppg_summary *summary)
+{
+    summarize(core, usable, true, summary);
+}
+
+void ppg_summarize_beats(const ppg_core *core, uint32_t usable, ppg_summary *summary)
+{
+    summarize(core, usable, false, summary);
 }
 
 size_t ppg_waveform(const ppg_core *core, float *samples, size_t capacity)

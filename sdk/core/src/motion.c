@@ -36,8 +36,7 @@ ppg_motion *ppg_motion_init(void *memory, size_t bytes)
 /* One past the slot of an input sample, which is counted from 0. */
 static uint64_t end_of(const ppg_core *core, uint64_t sample)
 {
-    const double seconds = (double)sample / (ppg_core_resampler(core)->ratio * PPG_RATE_HZ);
-    return (uint64_t)(seconds * PPG_FRAME_RATE_HZ + 1e-6) + 1;
+    return ppg_resampler_slot(ppg_core_resampler(core), sample, PPG_FRAME_RATE_HZ) + 1;
 }
 
 static void start_slot(ppg_motion *motion, uint64_t end, const double *row)

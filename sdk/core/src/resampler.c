@@ -21,7 +21,7 @@ enum { LONGEST_WILD_RUN = 2 }; /* samples; at the lowest rate, no more can be br
 /* Finds when the next output is due. It works from the counts, so no error builds up over months. */
 static void schedule(ppg_resampler *resampler)
 {
-    const double place = (double)(resampler->outputs + 1) * resampler->ratio;
+    const double place = resampler->shift + (double)(resampler->outputs + 1) * resampler->ratio;
     const uint64_t before = (uint64_t)(place - 1e-5);
     resampler->due = before + 1;
     resampler->lead = ppg_min((float)(place - (double)before), 1);
@@ -51,7 +51,7 @@ static void fill_row(float *row, int taps, float lead, float rate_hz)
 void ppg_resampler_init(ppg_resampler *resampler, double rate_hz)
 {
     memset(resampler, 0, sizeof *resampler);
-    resampler->ratio = rate_hz / PPG_RATE_HZ;
+    resampler->ratio = resampler->first_ratio = rate_hz / PPG_RATE_HZ;
     resampler->longest_bridge = (int)(BRIDGE_S * rate_hz + 1e-6);
     resampler->smallest_step = INFINITY;
     resampler->fading = 1 - 1 / (STEP_MEMORY_S * (float)rate_hz);
@@ -60,6 +60,16 @@ void ppg_resampler_init(ppg_resampler *resampler, double rate_hz)
     for (int i = 0; i <= phases; i++)
         fill_row(&resampler->kernel[i * taps], taps, (float)i / (float)phases, (float)rate_hz);
     schedule(resampler);
+}
+
+/* The next output stays in its place, and those after it follow the new rate. */
+bool ppg_resampler_correct(ppg_resampler *resampler, double rate_hz)
+{
+    const double ratio = rate_hz / PPG_RATE_HZ;
+    if (!(fabs(ratio / resampler->first_ratio - 1) <= PPG_MOST_RATE_CHANGE)) return false;
+    resampler->shift += (double)(resampler->outputs + 1) * (resampler->ratio - ratio);
+    resampler->ratio = ratio;
+    return true;
 }
 
 static bool in_gap(const ppg_resampler *resampler)

@@ -21,7 +21,9 @@ typedef struct {
     ppg_ring differences;
     float kernel[PPG_KERNEL_POINTS]; /* `phases` + 1 rows of `taps`, for differences oldest first */
     int taps, phases;
-    double ratio;      /* inputs for each output */
+    double first_ratio; /* inputs for each output, as the kernel was made for */
+    double ratio;       /* the same, as it has been corrected since */
+    double shift;       /* of every output's place among the inputs, by those corrections */
     float lead;        /* of the next output over the input before it, from 0 to 1 */
     float moved;       /* the newest input, relative to what it was at the last output */
     float lag;         /* the last output, relative to the input that was newest then */
@@ -39,6 +41,16 @@ typedef struct {
 } ppg_resampler;
 
 void ppg_resampler_init(ppg_resampler *resampler, double rate_hz);
+
+bool ppg_resampler_correct(ppg_resampler *resampler, double rate_hz);
+
+/* Which slot of time an input falls in, with `per_second` slots a second. Both count from 0. */
+static inline uint64_t ppg_resampler_slot(const ppg_resampler *resampler, uint64_t input,
+                                          int per_second)
+{
+    const double seconds = ((double)input - resampler->shift) / (resampler->ratio * PPG_RATE_HZ);
+    return seconds > 0 ? (uint64_t)(seconds * per_second + 1e-6) : 0;
+}
 
 /* False if the sample is missing, or is held back because it may be wild. */
 bool ppg_resampler_push(ppg_resampler *resampler, double sample);

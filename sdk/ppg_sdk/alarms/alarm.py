@@ -11,6 +11,7 @@ class AlarmKind(StrEnum):
     PAUSE = "pause"
     PULSE_LOST = "pulse_lost"
     """A clear pulse has stopped, with no sign of a probe fault."""
+    LOW_SPO2 = "low_spo2"
     RHYTHM = "rhythm"
     """An episode."""
     NO_SIGNAL = "no_signal"
@@ -36,10 +37,10 @@ class Alarm:
     end_s: float | None = None
     """None while it lasts."""
     extreme: float | None = None
-    """The lowest or highest rate so far in bpm, or the seconds without a pulse."""
+    """The lowest or highest rate so far in bpm, the lowest SpO2, or the seconds without a pulse."""
     rhythm: str | None = None
     """The episode's label, if the kind is `rhythm`."""
 
     def to_dict(self) -> dict[str, Any]:
-        fields = {name: getattr(self, name) for name in self.__slots__}
+        fields = {name: getattr(self, name) for name in Alarm.__slots__}
         return fields | {"kind": self.kind.value, "priority": self.priority.value}

@@ -29,3 +29,11 @@ SENSOR_OFF_DELAY_S: Final = 3
 """The device's own word needs no wait, beyond a probe that is being adjusted."""
 SIGNAL_BACK_S: Final = 3
 """Of heart rates in a row, so that a stray one does not end the alarm."""
+
+SPO2_DELAY_S: Final = 10
+"""Under the limit, as on bedside monitors. A deep breath or a knock dips it for less."""
+DESATURATION_BELOW: Final = 10
+DESATURATION_DELAY_S: Final = 3
+"""Points under the limit, from where the priority is high and the delay is this short."""
+SPO2_HYSTERESIS: Final = 1
+"""The alarm ends once SpO2 has been this far over the limit for RECOVERY_S."""

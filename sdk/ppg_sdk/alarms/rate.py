@@ -43,9 +43,9 @@ class RateAlarm:
                 run_ms.clear()
                 continue
             run_ms.append(beat.interval_ms)
-            rate_bpm = 60_000 * len(run_ms) / sum(run_ms)
+            rate_bpm = 60_000 * len(run_ms) / sum(run_ms, 0.0)
             if len(run_ms) == run_ms.maxlen and self._excess_bpm(rate_bpm) >= self._extreme_bpm:
-                self._raise(beat.time_s - sum(run_ms) / 1000, rate_bpm)
+                self._raise(beat.time_s - sum(run_ms, 0.0) / 1000, rate_bpm)
 
     def _follow_rate(self, rate_bpm: float, now_s: float) -> None:
         excess_bpm = self._excess_bpm(rate_bpm)

@@ -20,7 +20,7 @@ def respiratory_rate(probabilities: Sequence[float]) -> tuple[float, float]:
 
 
 def supported_respiratory_rate_bpm(
-    core: frontend.Core, probabilities: Sequence[float], least_confidence: float
+    core: frontend.Core, probabilities: list[float], least_confidence: float
 ) -> float | None:
     if core.cover_s < thresholds.SHORTEST_WINDOW_COVER_S:
         return None

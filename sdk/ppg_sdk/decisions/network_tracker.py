@@ -89,7 +89,7 @@ class NetworkTracker(Tracker):
         qualities: list[float] = []
         pulse_seen = False
         for time_s in frontend.replay(self._core, self._known_sign):
-            pulse_seen, quality = self._estimate_quality()
+            pulse_seen, quality = self._estimate_quality(is_newest=time_s == now_s)
             # A replay starts cold, and can take for a pulse what was refused when it was new.
             refused = time_s <= max(self._last_absence_s, self._last_stride_s)
             if refused:
@@ -140,7 +140,7 @@ class NetworkTracker(Tracker):
     def _follow(self) -> Finding:
         self._core.step()
         followed_a_usable_second = self.usable.newest
-        pulse_seen, quality = self._estimate_quality()
+        pulse_seen, quality = self._estimate_quality(is_newest=True)
         if followed_a_usable_second and self._is_long_pause():
             return Finding(analysed=True)  # the second stays usable, so that the pause counts
         if self._last_stride_s == self._core.seconds:
@@ -171,14 +171,17 @@ class NetworkTracker(Tracker):
 
     # In both states
 
-    def _estimate_quality(self) -> tuple[bool, float]:
+    def _estimate_quality(self, is_newest: bool) -> tuple[bool, float]:
         """Run the network on the second that the core has just analysed, as if it were usable.
 
         Returns whether it holds a pulse, and how likely its beats are to be right.
         """
         usable = self.usable
         usable.add(True)
-        self._core.summarize(usable.bits)
+        if is_newest:
+            self._core.summarize(usable.bits)
+        else:  # only the newest second's breathing is ever read
+            self._core.summarize_beats(usable.bits)
         self._network.step(usable.bits)
         pulse_logit, quality_logit, log_lost_beats = self._network.quality_outputs[:3]
         clean_s = thresholds.CLEAN_BEFORE_LOST_BEAT_S

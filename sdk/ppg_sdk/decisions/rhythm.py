@@ -177,4 +177,8 @@ class RhythmLabeller:
             is_glimpse = rhythm is not self._held and not window.is_clean
             is_sure = probability >= thresholds.PLAIN_SINUS and not is_glimpse
             return is_sure or window.unevenness < thresholds.MAY_BE_AF_FROM
-        return not (rhythm.label == "ectopy" and window.has_pause)  # no early beat explains that
+        if rhythm.label == "ectopy":  # no early beat explains a pause, or a pulse that stays slow
+            is_slow = window.rate_bpm < thresholds.BRADYCARDIA_BELOW_BPM
+            has_dropped = is_slow and window.rate_jump >= thresholds.SUDDEN_JUMP
+            return not (window.has_pause or has_dropped)
+        return True

@@ -216,6 +216,34 @@ EPISODE_BRIDGE_S: Final = 60
 ANOTHER_PERSON_AFTER_S: Final = 10
 """With the sensor off, no pulse or no samples: time enough to put it on someone else."""
 
+# SpO2
+
+LIGHTS_AGREE_FROM: Final = 0.9
+"""The correlation of red and infrared over a beat. With less, noise in one bends their ratio."""
+LARGEST_PERFUSION: Final = 0.25
+"""The pulse as a share of the light. Fingers give under 0.2, so with more the level is filtered."""
+LARGEST_SWING: Final = 1.6
+"""Of the infrared, over the beat's amplitude. More is a step or a wild sample, in both lights."""
+LONGEST_SPO2_BEAT_S: Final = 2.0
+"""Over longer, the levels drift by more than a straight line."""
+SPO2_WINDOW_S: Final = 8
+FEWEST_SPO2_BEATS: Final = 4
+NEWEST_SPO2_BEAT_S: Final = 4
+"""The ratio is the median of that many beats or more, and the last of them is this recent."""
+WIDEST_RATIO_SPREAD: Final = 0.1
+"""The median departure from that median, as a share of it. A desaturation is far slower."""
+SPO2_MOTION_G: Final = 0.05
+"""Venous blood moves with the limb, in both lights alike, which pulls any SpO2 towards 85%."""
+LOWEST_SPO2_PERCENT: Final = 50
+"""Curves are fitted from 70% up. Far below that they say nothing, and swapped lights land there."""
+HIGHEST_SPO2_PERCENT: Final = 103
+"""Up to here, the curve's own error explains it, and 100% is given."""
+
+# Timing
+
+DOUBTFUL_TIMING_S: Final = 30
+"""After samples were lost in unknown places: as long as the window of rhythm and variability."""
+
 # Blood pressure
 
 MOST_CLIPPED: Final = 0.08

@@ -1,7 +1,5 @@
 """The values of a reading, from the core's summary and the network's outputs."""
 
-from typing import NamedTuple
-
 from ppg_sdk import frontend
 from ppg_sdk.decisions import thresholds
 from ppg_sdk.decisions.breathing import supported_respiratory_rate_bpm
@@ -19,26 +17,29 @@ from ppg_sdk.rate_network import RateNetwork
 from ppg_sdk.reading import BloodPressure, Probabilities, Status
 
 
-class Vitals(NamedTuple):
-    """The fields of `Reading` from heart rate to blood pressure, in its order."""
+class Vitals:
+    """The fields of `Reading` from heart rate to blood pressure. Each is None until it is set."""
 
-    heart_rate_bpm: float | None = None
-    sdnn_ms: float | None = None
-    rmssd_ms: float | None = None
-    pnn50_percent: float | None = None
-    respiratory_rate_bpm: float | None = None
-    rhythm_probabilities: Probabilities | None = None
-    rhythm: str | None = None
-    blood_pressure: BloodPressure | None = None
+    def __init__(self, heart_rate_bpm: float | None = None) -> None:
+        self.heart_rate_bpm = heart_rate_bpm
+        self.sdnn_ms: float | None = None
+        self.rmssd_ms: float | None = None
+        self.pnn50_percent: float | None = None
+        self.respiratory_rate_bpm: float | None = None
+        self.rhythm_probabilities: Probabilities | None = None
+        self.rhythm: str | None = None
+        self.blood_pressure: BloodPressure | None = None
 
 
 NO_VITALS = Vitals()
 
 
-def _variability(core: frontend.Core) -> tuple[float | None, float | None, float | None]:
-    if core.cover_s < thresholds.SHORTEST_WINDOW_COVER_S:
-        return None, None, None
-    return core.sdnn_ms, core.rmssd_ms, core.pnn50_percent
+def _of_trusted_beats(core: frontend.Core, heart_rate_bpm: float) -> Vitals:
+    vitals = Vitals(heart_rate_bpm)
+    if core.cover_s >= thresholds.SHORTEST_WINDOW_COVER_S:
+        vitals.sdnn_ms, vitals.rmssd_ms = core.sdnn_ms, core.rmssd_ms
+        vitals.pnn50_percent = core.pnn50_percent
+    return vitals
 
 
 class CoreVitals:
@@ -54,7 +55,7 @@ class CoreVitals:
         """Call once a second, after the tracker has advanced."""
         if self.tracker.status is not Status.OK:
             return NO_VITALS
-        return Vitals(self._core.pulse_rate_bpm, *_variability(self._core))
+        return _of_trusted_beats(self._core, self._core.pulse_rate_bpm)
 
 
 class NetworkVitals:
@@ -99,26 +100,21 @@ class NetworkVitals:
             return NO_VITALS
 
         heart_rate_bpm = tracker.heart_rate_bpm
-        probabilities, rhythm = self._measure_rhythm(heart_rate_bpm)
+        vitals = _of_trusted_beats(core, heart_rate_bpm)
+        vitals.respiratory_rate_bpm = self._respiratory_rate_bpm()
+        vitals.rhythm_probabilities, vitals.rhythm = self._measure_rhythm(heart_rate_bpm)
         self._note_reshaping()
-        pressure = None
-        if probabilities is not None and self._supports_pressure(heart_rate_bpm):
-            pressure = self.pressure.estimate(self._shape, self._network.estimates, core.seconds)
+        if vitals.rhythm_probabilities is not None and self._supports_pressure(heart_rate_bpm):
+            estimates = self._network.estimates
+            vitals.blood_pressure = self.pressure.estimate(self._shape, estimates, core.seconds)
         else:
             self.pressure.withhold(tracker.status, core.seconds)
-        return Vitals(
-            heart_rate_bpm,
-            *_variability(core),
-            self._respiratory_rate_bpm(),
-            probabilities,
-            rhythm,
-            pressure,
-        )
+        return vitals
 
     def _respiratory_rate_bpm(self) -> float | None:
         if self._swaying.count(frontend.WINDOW_S) >= thresholds.MOST_SWAYING_S:
             return None
-        probabilities = self._network.breathing.data
+        probabilities = self._network.breathing
         return supported_respiratory_rate_bpm(self._core, probabilities, self._fitted.breathing)
 
     def _measure_rhythm(self, heart_rate_bpm: float) -> tuple[Probabilities | None, str | None]:
@@ -154,7 +150,7 @@ class NetworkVitals:
 
     def _supports_pressure(self, heart_rate_bpm: float) -> bool:
         """Pressure is read from the pulse's shape, so that must be whole, and of a known kind."""
-        if self._shape[-1] == 0:  # it is all 0 until two beats have been alike
+        if self._shape.item(-1) == 0:  # it is all 0 until two beats have been alike
             return False
         if self._core.clipped_share > thresholds.MOST_CLIPPED or self._is_reshaped:
             return False

@@ -38,7 +38,8 @@ def _without_greeting() -> Iterator[None]:
 
 def _lasting(view: np.ndarray) -> np.ndarray:
     """The interpreter will not run while a view of its own exists, in case it has to move a tensor.
-    It never does here, since no shape changes."""
+    It never does here, since no shape changes. `set_tensor` and `get_tensor` would make a run take
+    half as long again."""
     memory = (ctypes.c_char * view.nbytes).from_address(view.ctypes.data)
     return np.frombuffer(memoryview(memory), view.dtype).reshape(view.shape)
 

@@ -69,6 +69,23 @@ static void shake(const ppg_core *core, ppg_motion *motion, input *from, double 
     check_bounded(spectra, sizeof spectra, 4);
 }
 
+/* Gives the newest samples two lights of any brightness, and compares them over any stretch. */
+static void shine(const ppg_core *core, ppg_lights *lights, input *from, double gain)
+{
+    static double infrared[8192], red[8192];
+    const size_t count = take(from, 2) % 8192;
+    const double level = take(from, 1), pace = take(from, 1) / 99.0;
+    const uint32_t hole_every = take(from, 1) + 1;
+    for (size_t i = 0; i < count; i++) {
+        infrared[i] = gain * (level + sin(pace * (double)i));
+        red[i] = i % hole_every == 100 ? (double)NAN : level + cos(pace * (double)i);
+    }
+    ppg_lights_push(lights, core, infrared, red, count);
+    const double to_s = (double)ppg_seconds(core) - take(from, 1) / 64.0;
+    const ppg_light_pulse pulse = ppg_lights_compare(lights, to_s - take(from, 1) / 16.0, to_s);
+    CHECK(isfinite(pulse.ratio + pulse.swing) && fabsf(pulse.correlation) < 1.01f);
+}
+
 /* A sawtooth, so that a few bytes reach the code that only beats do. */
 static void push_wave(ppg_core *core, ppg_lock *lock, input *from, double rate_hz, double gain)
 {
@@ -94,12 +111,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     ppg_core *core = ppg_init(memory, ppg_size(), rate_hz);
     void *motion_memory = malloc(PPG_MOTION_BYTES);
     ppg_motion *motion = ppg_motion_init(motion_memory, PPG_MOTION_BYTES);
+    void *lights_memory = malloc(PPG_LIGHTS_BYTES);
+    ppg_lights *lights = ppg_lights_init(lights_memory, PPG_LIGHTS_BYTES);
     double gain = 1, samples[255];
     float waveform[600];
     ppg_lock lock = {0};
-    CHECK(core && motion);
+    CHECK(core && motion && lights);
     while (from.at < from.end) {
-        const uint32_t call = take(&from, 1) % 14;
+        const uint32_t call = take(&from, 1) % 17;
         if (call == 0) ppg_acquire(core, (ppg_polarity)((int)take(&from, 1) % 3 - 1));
         else if (call == 1) analyse(core, take(&from, 4));
         else if (call == 2) gain = pow(-2, (double)take(&from, 1) - 135);
@@ -111,8 +130,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             for (size_t done = 0; done < count;) done += ppg_push(core, samples + done, count - done);
         } else if (call == 5) follow(core, &lock);
         else if (call <= 7) shake(core, motion, &from, gain);
+        else if (call == 8) shine(core, lights, &from, gain);
+        else if (call == 10) ppg_leap(core, take(&from, 3));
+        else if (call == 9) ppg_correct_rate(core, rate_hz * (0.85 + take(&from, 1) / 850.0));
         else push_wave(core, call % 2 ? &lock : NULL, &from, rate_hz, gain);
     }
+    free(lights_memory);
     free(motion_memory);
     free(memory);
     return 0;

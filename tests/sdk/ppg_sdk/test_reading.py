@@ -16,7 +16,10 @@ def test_to_dict_holds_every_field_as_plain_json():
         plain = reading.to_dict()
         assert json.loads(json.dumps(plain, allow_nan=False)) == plain
         assert plain == json.loads(json.dumps(asdict(reading)))
-    assert [name for name, value in plain.items() if value is None] == ["pulseless_s"]
+    assert [name for name, value in plain.items() if value is None] == [
+        "pulseless_s",
+        "spo2_percent",
+    ]
 
 
 def test_a_reading_cannot_be_changed():

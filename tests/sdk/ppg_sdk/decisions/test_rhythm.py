@@ -159,6 +159,15 @@ def test_a_pause_is_not_called_ectopy():
     assert labels(({"pvc": 0.99}, UNEVEN | {"has_pause": True})) == ["arrhythmia"]
 
 
+@pytest.mark.parametrize(
+    ("rate_bpm", "rate_jump", "expected"),
+    [(35, 1.8, "arrhythmia"), (35, 1, "ectopy"), (80, 1.8, "ectopy")],
+)
+def test_nor_is_a_sudden_drop_to_a_slow_rate(rate_bpm, rate_jump, expected):
+    window = UNEVEN | {"rate_bpm": rate_bpm, "rate_jump": rate_jump}
+    assert labels(({"pvc": 0.99}, window)) == [expected]
+
+
 def test_glimpses_of_a_pulse_start_no_abnormal_label_and_no_uneven_sinus():
     glimpse = UNEVEN | {"clean_share": 0.3}
     af = [({"af": 0.99}, window) for window in (glimpse, UNEVEN, glimpse)]
