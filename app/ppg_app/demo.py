@@ -16,5 +16,6 @@ _RATE_HZ = 100
 def source() -> Source:
     sinus = simulate("sinus", 60, _RATE_HZ)
     af = simulate("af", 60, _RATE_HZ, heart_rate_bpm=105)
-    samples = np.concatenate([sinus, af - af[0] + sinus[-1], simulate("no_finger", 30, _RATE_HZ)])
+    empty = simulate("no_finger", 30, _RATE_HZ) - 3  # the light jumps as a finger leaves
+    samples = np.concatenate([sinus, af - af[0] + sinus[-1], empty])
     return Source("simulated", _RATE_HZ, "simulated", lambda: iter([(samples, 1.0)]))

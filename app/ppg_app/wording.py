@@ -1,6 +1,8 @@
 """Rhythms, times and shares as people read them."""
 
 from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
 
 from ppg_sdk import Alarm, AlarmKind, Ending
 
@@ -38,6 +40,8 @@ def alarm_detail(alarm: Alarm) -> str:
         return f"down to {alarm.extreme:.0f} bpm"
     if alarm.kind is AlarmKind.TACHYCARDIA:
         return f"up to {alarm.extreme:.0f} bpm"
+    if alarm.kind is AlarmKind.LOW_SPO2:
+        return f"down to {alarm.extreme:.0f}%"
     return f"{alarm.extreme:.1f} s"
 
 
@@ -79,3 +83,20 @@ def af_burden(labelled_s: Mapping[str, float], duration_s: float) -> str | None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def moment(iso: str | None) -> str | None:
+    return iso and datetime.fromisoformat(iso).isoformat(" ", "seconds")
+
+
+def how_read(rate_hz: float, settings: Mapping[str, Any]) -> str:
+    """From what the archive keeps of a recording's settings."""
+    parts = [f"column {settings['column']}"] if "column" in settings else []
+    parts.append(", ".join(filter(None, [f"{rate_hz:.5g} Hz", settings.get("rate_origin")])))
+    if polarity := settings.get("polarity"):
+        parts.append(polarity)
+    if axes := settings.get("acceleration"):
+        parts.append(f"acceleration from {', '.join(axes)}")
+    for time_s, systolic_mmhg, diastolic_mmhg in settings.get("cuffs", ()):
+        parts.append(f"cuff {systolic_mmhg:g}/{diastolic_mmhg:g} at {clock(time_s)}")
+    return "; ".join([*parts, *settings.get("notes", ())])

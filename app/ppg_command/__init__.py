@@ -66,6 +66,11 @@ def until_stopped() -> Iterator[None]:
         yield
 
 
+def abandon_output() -> None:
+    """What is still buffered for a bad pipe or a full disk must not fail or block again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def _fail(message: str) -> NoReturn:
     printable = "".join(char if char.isprintable() else " " for char in message)
     note(f"{Path(sys.argv[0]).stem}: {printable}")
@@ -83,8 +88,7 @@ def run(app: typer.Typer) -> NoReturn:
     except SystemExit as end:  # how typer answers a closed pipe, which is no failure
         status = 0 if isinstance(end.__context__, BrokenPipeError) else end.code
     except OSError as error:
-        # What is still buffered for a closed pipe or a full disk must not fail again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        abandon_output()
         if not isinstance(error, BrokenPipeError):
             file = error.filename2 or error.filename
             _fail(f"{file}: {error.strerror}" if file else str(error))

@@ -1,14 +1,17 @@
 import csv
+import gzip
 import json
 import re
 import subprocess
 import tracemalloc
+from datetime import datetime
 
 import numpy as np
 import pytest
 from matplotlib.image import imread
 
-from ppg_app.cli.analyze import show, through_stream
+from ppg_analysis.steps import Options, Step
+from ppg_app.cli.analyze import show
 from ppg_app.terminal import plots
 from ppg_app.terminal.lines import writer
 from ppg_app.terminal.summary import Summary
@@ -16,6 +19,7 @@ from ppg_app.wording import af_burden
 from ppg_sdk import Reading, Status, Stream, analyze
 from ppg_signals.files import open_recording
 from ppg_signals.simulator import simulate
+from ppg_signals.simulator.lights import lights
 from signals import running
 
 PULSE = simulate("sinus", 60, 100)
@@ -48,6 +52,8 @@ def test_a_real_record_gives_every_vital_sign(command, data):
 def test_the_demo_says_it_is_simulated_and_shows_its_three_scenes(command):
     done = command("ppg", "demo")
     assert "simulated" in done.stderr
+    assert "no_signal" in done.stdout
+    assert "pulse_lost" not in done.stdout
     assert (
         0 < done.stdout.index(" sinus ") < done.stdout.index(" af ") < done.stdout.index("no_pulse")
     )
@@ -96,7 +102,7 @@ def test_a_recording_with_no_pulse_says_so_and_shows_no_number(command, tmp_path
     ("options", "cause"),
     [
         ([], "--rate"),
-        (["--rate", "5"], "20 to 1,000"),
+        (["--rate", "5"], "--rate must be from 20"),
         (["--rate", "fast"], "--rate"),
         (["--rate", "100", "--format", "xml"], "--format"),
         (["--rate", "100", "--column", "red"], "no column 'red'"),
@@ -130,8 +136,7 @@ def test_memory_does_not_grow_with_the_recording(tmp_path):
         samples = np.resize(simulate("sinus", 600, 20), rows)
         np.savetxt(tmp_path / "long.csv", np.c_[np.arange(rows) / 20, samples], "%.3f", ",")
         tracemalloc.start()
-        steps = through_stream(open_recording(tmp_path / "long.csv"), Stream(20))
-        show("long", steps, [], "table", None)
+        show("long", open_recording(tmp_path / "long.csv"), Options(), "table", None)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return peak
@@ -179,9 +184,8 @@ def test_thinning_a_long_timeline_keeps_a_short_run(tmp_path):
     for time_s in range(1, 20_000):
         in_run = time_s == 1001
         rhythm = "tachyarrhythmia" if in_run else "sinus"
-        summary.add(
-            [Reading(time_s, Status.OK, 1, (), 190 if in_run else 70, rhythm=rhythm)], stream
-        )
+        reading = Reading(time_s, Status.OK, 1, (), 190 if in_run else 70, rhythm=rhythm)
+        summary.add(Step([reading], [[]], stream, 0))
     (stride,) = summary.rhythm_strides["tachyarrhythmia"]
     assert (summary.stride_s, stride, summary.rate_ranges_bpm[stride]) == (8, 125, (70, 190))
     plots.draw("", summary, tmp_path / "long.svg")
@@ -220,3 +224,25 @@ def test_acceleration_is_found_used_and_named_and_rate_only_is_shown(command, tm
     off = command("ppg", "analyze", file, "--rate", 50, "--acceleration", "none")
     assert "rate_only" not in off.stdout
     assert "Acceleration" not in off.stderr
+
+
+def test_gzipped_standard_input_gives_the_files_readings(command, file, tmp_path):
+    (tmp_path / "piped").write_bytes(gzip.compress(file.read_bytes()))
+    options = "--rate", 100, "--format", "csv"
+    with (tmp_path / "piped").open("rb") as piped:
+        from_pipe = command("ppg", "analyze", "-", *options, stdin=piped).stdout
+    assert from_pipe == command("ppg", "analyze", file, *options).stdout
+
+
+def test_spo2_the_wall_clock_and_a_gap_of_days(command, tmp_path):
+    times_s = 1.7e9 + np.arange(6000) / 100 + 9 * 86_400 * (np.arange(6000) >= 3000)
+    rows = np.c_[times_s, PULSE, *lights(PULSE, 91)]
+    np.savetxt(file := tmp_path / "a.csv", rows, "%.3f", ",", header="time,pleth,IR_ADC,RED_ADC")
+    options = "--spo2-curve", "0,-25,110", "--low-spo2", 93
+    table = command("ppg", "analyze", file, *options, "--format", "csv").stdout
+    *others, last = csv.DictReader(table.splitlines())
+    assert len(others) < 400
+    assert datetime.fromisoformat(last["time"]).timestamp() == pytest.approx(times_s[-1], abs=1)
+    assert float(last["spo2_percent"]) == pytest.approx(91, abs=0.5)
+    text = command("ppg", "analyze", file, *options, "--plot", tmp_path / "a.png").stdout
+    assert re.search(r"216:0(1:00|0:59).*low_spo2.*SpO2 +91%", text, re.DOTALL)

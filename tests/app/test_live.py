@@ -7,13 +7,14 @@ import resource
 import signal
 import struct
 import termios
+import time
 from itertools import islice
 from subprocess import PIPE
 
 import numpy as np
 import pytest
 
-from ppg_bridge.decoders import PROTOCOLS
+from ppg_bridge.decoders import WIRED
 
 
 @pytest.fixture
@@ -33,7 +34,7 @@ def test_every_protocol_gives_the_heart_rate_of_the_file_with_no_options(
     expected_bpm = np.median(
         [reading["heart_rate_bpm"] for reading in saved[11:25] if reading["heart_rate_bpm"]]
     )
-    ports = {protocol: sensor(record, "--protocol", protocol) for protocol in PROTOCOLS}
+    ports = {protocol: sensor(record, "--protocol", protocol) for protocol in WIRED}
     lives = {
         protocol: start("ppg", "live", port, "--format", "jsonl")
         for protocol, port in ports.items()
@@ -133,3 +134,29 @@ def test_a_typed_cuff_reading_calibrates_and_is_recorded(start, sensor, command,
     assert seen[-1]["blood_pressure"]["systolic_mmhg"] == pytest.approx(150, abs=5)
     replayed = command("ppg", "analyze", tmp_path / "a.ppg", "--format", "jsonl").stdout
     assert readings(replayed.splitlines())[:18] == seen
+
+
+def test_a_blocked_pipe_loses_nothing_or_says_what_it_lost(start, sensor):
+    def blocked():
+        reading, writing = os.pipe()
+        os.write(writing, b"\n" * fcntl.fcntl(writing, fcntl.F_GETPIPE_SZ))
+        live = start("ppg", "live", sensor(), "--format", "jsonl", stdout=writing)
+        os.close(writing)
+        return live, os.fdopen(reading)
+
+    (_, patient), (stopped, unread) = blocked(), blocked()
+    time.sleep(40)
+    stopped.terminate()
+    with patient, unread:
+        assert stopped.wait(10) == 2
+        assert "were not written" in stopped.stderr.read()
+        seen = readings(islice(filter(str.strip, patient), 40))
+    assert [each["time_s"] for each in seen] == list(range(1, 41))
+
+
+def test_the_simulators_spo2_is_read_from_its_lights_and_raises_the_alarm(start, sensor):
+    port = sensor("--spo2", 78, "--protocol", "framed")
+    live = start("ppg", "live", port, "--spo2-curve", "0,-25,110", "--format", "jsonl")
+    last = readings(islice(live.stdout, 16))[-1]
+    assert last["spo2_percent"] == pytest.approx(78, abs=1)
+    assert [(each["kind"], each["priority"]) for each in last["alarms"]] == [("low_spo2", "high")]

@@ -1,45 +1,61 @@
 """Opening the file that a command was given."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import ppg_command
-from ppg_sdk import PpgError, Stream, find_pulse
-from ppg_sdk.errors import needs_extra
-from ppg_signals.files import RecordingError, Source, open_recording
+from ppg_analysis.steps import Options, open_file
+from ppg_bridge import Replay
+from ppg_sdk import PpgError
+from ppg_signals.files import RecordingError, Source
+from ppg_signals.files.spooling import Spool
+
+STANDARD_INPUT = Path("-")
+
+
+def name_of(file: Path) -> str:
+    return "Standard input" if file == STANDARD_INPUT else file.name
+
+
+def _describe(source: Source) -> None:
+    ppg_command.note(f"Column {source.column!r} at {source.rate_hz:.5g} Hz, {source.rate_origin}.")
+    if source.red:
+        ppg_command.note(f"Red light from {source.red.column!r}.")
+    if found := source.acceleration:
+        names = ", ".join(repr(axis.column) for axis in found.axes)
+        ppg_command.note(f"Acceleration from {names} in {found.unit}, {found.unit_origin}.")
+    elif source.unused_acceleration:
+        ppg_command.note(f"The acceleration is not used: {source.unused_acceleration}.")
+
+
+def _tell_notes(source: Source) -> None:
+    while source.notes:
+        note = source.notes.pop(0)
+        ppg_command.note(f"{note[0].upper()}{note[1:]}.")
 
 
 @contextmanager
-def errors_naming(file: Path) -> Iterator[None]:
-    """A reader's errors say "it". This puts the file's name before them."""
+def opened(file: Path, options: Options) -> Iterator[Source | Replay]:
+    """Tells the user which columns and rate were taken, and what there is to know of the file.
+
+    A reader's errors say "it", so this puts the file's name before them.
+    """
     try:
-        yield
+        spool = None
+        if file == STANDARD_INPUT:
+            spool = Spool(sys.stdin.buffer)
+        elif file.is_fifo():
+            with file.open("rb") as pipe:
+                spool = Spool(pipe)
+        recording = open_file(spool.path if spool else file, options)
+        if isinstance(recording, Source):
+            _describe(recording)
+            _tell_notes(recording)
+        yield recording
+        if isinstance(recording, Source):
+            _tell_notes(recording)
     except RecordingError as error:
-        raise PpgError(f"{file}: {error}") from error
-
-
-@contextmanager
-def opened(
-    file: Path, column: str | None, rate_hz: float | None, acceleration: str | None = None
-) -> Iterator[Source]:
-    """Also tells the user which columns and rate were taken."""
-    with errors_naming(file):
-        with needs_extra("files", f"reading {file.name}"):
-            source = open_recording(
-                file,
-                column=column,
-                rate_hz=rate_hz,
-                find_pulse=find_pulse,
-                acceleration=acceleration,
-            )
-        Stream(source.rate_hz, runtime="none")  # this refuses a rate that is out of range
-        ppg_command.note(
-            f"Column {source.column!r} at {source.rate_hz:.5g} Hz, {source.rate_origin}."
-        )
-        if found := source.acceleration:
-            names = ", ".join(repr(axis.column) for axis in found.axes)
-            ppg_command.note(f"Acceleration from {names} in {found.unit}, {found.unit_origin}.")
-        elif source.unused_acceleration:
-            ppg_command.note(f"The acceleration is not used: {source.unused_acceleration}.")
-        yield source
+        name = "standard input" if file == STANDARD_INPUT else file
+        raise PpgError(f"{name}: {error}") from error

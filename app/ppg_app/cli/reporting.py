@@ -13,7 +13,7 @@ from ppg_app.reports.evidence import Context
 from ppg_app.reports.narrator import Narrator
 from ppg_app.reports.report import Reporter
 from ppg_app.unet.model import UNet
-from ppg_sdk import SettingError, bundle
+from ppg_sdk import AlarmKind, SettingError, bundle
 
 
 def reporter(
@@ -27,6 +27,7 @@ def reporter(
     classes = bundle.load(model).manifest.classes
     labels = [name for each in classes for name in (each.label, each.name)]
     labels += "sinus_bradycardia", "sinus_tachycardia", "tachycardia", "arrhythmia"
+    labels += AlarmKind
     return Reporter(
         guidelines.read(notes, list(dict.fromkeys(labels))),
         UNet(unet) if unet else None,
@@ -39,10 +40,9 @@ def context(archive_file: Path, patient_id: str | None, reporter: Reporter) -> C
         return Context(Patient("", "", "", {}), similarity.Neighbours([], {}), reporter.notes)
     if archive_file.exists():
         with open_archive(archive_file) as archive:
-            for patient in archive.patients():
-                if patient.patient_id == patient_id:
-                    alike = similarity.neighbours(archive, patient, reporter.unet)
-                    return Context(patient, alike, reporter.notes)
+            if patient := archive.patient_with_id(patient_id):
+                alike = similarity.neighbours(archive, patient, reporter.unet)
+                return Context(patient, alike, reporter.notes)
     raise SettingError(f"there is no patient {patient_id!r} in {archive_file}")
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import typer
 
 import ppg_command
+from ppg_analysis.steps import Options
 from ppg_app.cli.inputs import opened
 from ppg_app.cli.options import (
     PROTOCOL_HELP,
@@ -18,7 +19,7 @@ from ppg_app.cli.options import (
     ColumnOption,
     FileRateOption,
 )
-from ppg_bridge.decoders import PROTOCOLS
+from ppg_bridge.decoders import PROTOCOLS, WIRED
 from ppg_sdk import SettingError
 from ppg_sdk.arguments import number_between, one_of
 from ppg_signals import simulator
@@ -28,6 +29,7 @@ from ppg_signals.simulator import Rhythm
 from ppg_signals.timing import to_even_rate
 
 _DEFAULT_RATE_HZ = 100
+_HEALTHY_SPO2_PERCENT = 97
 _SEND_EVERY_S = 0.02
 _PIECE_S = 1800  # the signal jumps where two pieces meet, so they are long
 
@@ -40,6 +42,16 @@ def simulate(
         typer.Option(help="With no file. An event comes at 30 s, and every 2 minutes after."),
     ] = "sinus",
     heart_rate: Annotated[float, typer.Option(metavar="BPM", min=20, max=250)] = 72,
+    spo2: Annotated[
+        float | None,
+        typer.Option(
+            metavar="PERCENT",
+            min=50,
+            max=100,
+            help="Send this as the device's SpO2, and as red light for --spo2-curve 0,-25,110.",
+            show_default="97 with no file",
+        ),
+    ] = None,
     rate: FileRateOption = None,
     column: ColumnOption = None,
     send_rate: Annotated[
@@ -49,15 +61,17 @@ def simulate(
     link: Annotated[Path | None, typer.Option(help="Also give the port this name.")] = None,
 ) -> None:
     """Be a sensor on a pty, and print its port."""
-    usual_hz = PROTOCOLS[one_of("--protocol", protocol, *PROTOCOLS)].rate_hz or _DEFAULT_RATE_HZ
+    usual_hz = PROTOCOLS[one_of("--protocol", protocol, *WIRED)].rate_hz or _DEFAULT_RATE_HZ
     rate_hz = number_between("--send-rate", usual_hz if send_rate is None else send_rate, 1, 2000)
     with ppg_command.until_stopped():
         if file is None:
             pieces = _endless(rhythm, heart_rate, rate_hz)
-            _play(pieces, protocol, rate_hz, baud, link)
+            _play(pieces, protocol, spo2 or _HEALTHY_SPO2_PERCENT, rate_hz, baud, link)
         else:
-            with opened(file, column, rate) as source:
-                _play(_at_rate(source, rate_hz), protocol, rate_hz, baud, link)
+            with opened(file, Options(rate, column)) as source:
+                if not isinstance(source, Source):
+                    raise SettingError("a --record file cannot be played: use `ppg analyze`")
+                _play(_at_rate(source, rate_hz), protocol, spo2, rate_hz, baud, link)
 
 
 def _endless(rhythm: Rhythm, heart_rate_bpm: float, rate_hz: float) -> Iterator[Floats]:
@@ -81,7 +95,12 @@ def _at_rate(source: Source, rate_hz: float) -> Iterator[Floats]:
 
 
 def _play(
-    pieces: Iterable[Floats], protocol: str, rate_hz: float, baud: int | None, link: Path | None
+    pieces: Iterable[Floats],
+    protocol: str,
+    spo2_percent: float | None,
+    rate_hz: float,
+    baud: int | None,
+    link: Path | None,
 ) -> None:
     try:
         from ppg_bridge.simulated_sensor import SimulatedSensor, as_device_samples
@@ -89,7 +108,9 @@ def _play(
         raise SettingError("a simulated sensor needs a pty, which this system lacks") from error
 
     with ExitStack() as cleanup:
-        sensor = SimulatedSensor(protocol, as_device_samples(pieces, protocol), rate_hz, baud)
+        sensor = SimulatedSensor(
+            protocol, as_device_samples(pieces, protocol, spo2_percent), rate_hz, baud
+        )
         cleanup.callback(sensor.close)
         if link:
             link.symlink_to(sensor.port)

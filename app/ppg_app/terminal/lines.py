@@ -3,10 +3,13 @@
 import csv
 import json
 import sys
-from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import Any, Literal, TextIO
 
+from ppg_analysis.steps import Step
 from ppg_app.spreadsheets import as_text
+from ppg_bridge import Update
 
 Record = dict[str, Any]
 
@@ -53,14 +56,33 @@ def _flattened(record: Record, rhythms: Sequence[str]) -> Record:
     row |= _beat_cells(row.pop("beats"))
     row["pulseless_s"] = row.pop("pulseless_s")
     row["alarms"] = "; ".join(map(_alarm, row.pop("alarms")))
+    row |= {name: row.pop(name) for name in ("spo2_percent", "problem", "time") if name in row}
+    row.pop("subject_id", None)
     return {k: round(v, 4) if isinstance(v, float) else as_text(v) for k, v in row.items()}
 
 
-def writer(output: Literal["jsonl", "csv"], rhythms: Sequence[str]) -> Callable[[Record], None]:
-    """Writes `Reading.to_dict()` and `alarms` to standard output. In CSV, None is an empty cell."""
+def records(step: Step, started: datetime | None) -> Iterator[Record]:
+    """Each `Reading.to_dict()` with its alarms, and its wall clock if the recording has one."""
+    if isinstance(step.origin, Update):
+        yield step.origin.to_dict()
+        return
+    for reading, alarms in zip(step.readings, step.alarms, strict=True):
+        record = reading.to_dict()
+        record["alarms"] = [alarm.to_dict() for alarm in alarms]
+        if started:
+            moment = started + timedelta(seconds=reading.time_s)
+            record["time"] = moment.isoformat(timespec="milliseconds")
+        yield record
+
+
+def writer(
+    output: Literal["jsonl", "csv"], rhythms: Sequence[str], file: TextIO | None = None
+) -> Callable[[Record], object]:
+    """Writes records, by default to standard output. In CSV, None is an empty cell."""
+    destination = file or sys.stdout
     if output == "jsonl":
-        return lambda record: print(json.dumps(record))
-    table = csv.writer(sys.stdout, lineterminator="\n")
+        return lambda record: destination.write(json.dumps(record) + "\n")
+    table = csv.writer(destination, lineterminator="\n")
     header_due = True
 
     def write(record: Record) -> None:

@@ -52,6 +52,8 @@ def _values(update: Update) -> dict[str, str]:
         "RMSSD, ms": whole(reading.rmssd_ms),
         "Quality": f"{reading.quality:.2f}",
     }
+    if reading.spo2_percent:
+        values["SpO2, %"] = whole(reading.spo2_percent)
     if update.device_spo2_percent or update.device_pulse_rate_bpm:
         values["Device's SpO2, %"] = whole(update.device_spo2_percent)
         values["Device's pulse, bpm"] = whole(update.device_pulse_rate_bpm)

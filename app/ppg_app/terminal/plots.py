@@ -65,7 +65,11 @@ def _draw_rhythms(rhythm: Axes, heart: Axes, summary: Summary, unit_s: int) -> N
 
 def _draw_alarms(axes: Axes, summary: Summary, unit_s: int) -> None:
     """A mark at the start of each, which stays visible however short the alarm was."""
-    starts = [each.start_s / unit_s for each in summary.alarms if each.priority is not Priority.LOW]
+    starts = [
+        each.start_s / unit_s
+        for each in summary.findings.alarms
+        if each.priority is not Priority.LOW
+    ]
     if starts:
         mark: dict[str, Any] = {"color": "red", "transform": axes.get_xaxis_transform()}
         axes.plot(starts, [1] * len(starts), "v", clip_on=False, gid="alarms", **mark)

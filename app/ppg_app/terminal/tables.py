@@ -38,11 +38,11 @@ def describe_polarity(summary: Summary) -> str:
     if summary.polarities:
         seen = [name for name, _ in summary.polarities.most_common()]
         return f"Polarity: {', and at times '.join(seen)}."
-    if summary.statuses[Status.RATE_ONLY]:
+    if summary.findings.statuses[Status.RATE_ONLY]:
         return "A heart rate was found, but single beats could hardly be trusted."
-    if summary.statuses[Status.OK]:
+    if summary.findings.statuses[Status.OK]:
         return "A pulse was found only briefly."
-    if summary.statuses[Status.WARMING_UP] == summary.seconds:
+    if summary.findings.statuses[Status.WARMING_UP] == summary.seconds:
         return "No pulse was found: that takes 8 s of signal."
     return "No usable pulse was found. If there should be one, check the column and the rate."
 
@@ -87,16 +87,19 @@ def _episodes(summary: Summary) -> Table:
 def _alarms(summary: Summary) -> Table:
     table = Table("Alarm", "Priority", "Start", "End", "")
     table.box, table.pad_edge = box.SIMPLE_HEAD, False
-    for alarm in summary.alarms:
+    for alarm in summary.findings.alarms:
         end = "not ended" if alarm.end_s is None else clock(alarm.end_s)
         table.add_row(alarm.kind, alarm.priority, clock(alarm.start_s), end, alarm_detail(alarm))
     return table
 
 
 def _extremes(summary: Summary) -> Iterator[tuple[str, str]]:
-    for name, rate in ("Lowest rate", summary.slowest), ("Highest rate", summary.fastest):
+    for name, rate in (
+        ("Lowest rate", summary.findings.slowest),
+        ("Highest rate", summary.findings.fastest),
+    ):
         yield name, f"{rate.value:.0f} bpm at {clock(rate.time_s)}" if rate else "-"
-    if pause := summary.longest_pause:
+    if pause := summary.findings.longest_pause:
         yield "Longest pause", f"{pause.value:.1f} s at {clock(pause.time_s)}"
     else:
         yield "Longest pause", "none over 2 s among the trusted beats" if summary.beats else "-"
@@ -104,7 +107,7 @@ def _extremes(summary: Summary) -> Iterator[tuple[str, str]]:
 
 def _totals(summary: Summary) -> Table:
     table = Table.grid(padding=(0, 2))
-    table.add_row("Signal", _shares(summary.statuses, summary.seconds))
+    table.add_row("Signal", _shares(summary.findings.statuses, summary.seconds))
     table.add_row("Beats", f"{summary.beats:,}")
     for label, name, unit in _VITALS:
         if share := summary.share_given(name):
@@ -113,12 +116,17 @@ def _totals(summary: Summary) -> Table:
             table.add_row(label, f"{median:.0f} {unit} ({spread})")
         else:
             table.add_row(label, "-")
+    if lowest := summary.findings.lowest_spo2:
+        median = summary.quantile("spo2_percent", 0.5)
+        table.add_row(
+            "SpO2", f"{median:.0f}% (lowest {lowest.value:.0f} at {clock(lowest.time_s)})"
+        )
     for row in _extremes(summary):
         table.add_row(*row)
     table.add_row("Rhythm", _shares(summary.rhythms, summary.seconds) or "-")
     table.add_row("AF burden", af_burden(summary.rhythms, summary.seconds) or "-")
     table.add_row("Episodes", f"{len(summary.episodes):,}")
-    table.add_row("Alarms", f"{len(summary.alarms):,}")
+    table.add_row("Alarms", f"{len(summary.findings.alarms):,}")
     ranges = [
         "{:.0f} to {:.0f} over {:.0f} to {:.0f} mmHg".format(*ends)
         + f" (90% range, {mode}; {share:.0%} of the time)"
@@ -134,6 +142,6 @@ def show(title: str, summary: Summary) -> None:
     console.print(_timeline(summary))
     if summary.episodes:
         console.print(_episodes(summary))
-    if summary.alarms:
+    if summary.findings.alarms:
         console.print(_alarms(summary))
     console.print(_totals(summary))

@@ -1,18 +1,16 @@
-"""Numbers and times as people and spreadsheets spell them. What cannot be read is NaN."""
+"""Numbers as people and spreadsheets spell them. What cannot be read is NaN."""
 
 import math
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from datetime import UTC, datetime
 
 Parser = Callable[[str], float]
 
 _SPELLING = str.maketrans(
-    dict(zip("\u2212\uff0d\uff0e\uff0c", "--.,", strict=True)) | dict.fromkeys(" '\u2019\xa0\u202f")
+    dict(zip("\u2212\uff0d\uff0e\uff0c", "--.,", strict=True))
+    | dict.fromkeys(" '\u2019\xa0\u202f\ufffd")
 )
 _MISSING = {"", "-", "--", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
-_CLOCK = re.compile(r"(?<![\d:])(?:(\d{1,2}):)?(\d{1,2}):(\d{1,2}(?:[.,]\d+)?)\s*([ap]\.?m)?", re.I)
 
 
 def is_missing(cell: str) -> bool:
@@ -33,6 +31,7 @@ def _reading(decimal: str) -> Parser:
 
 
 _WITH_POINT, _WITH_COMMA = _reading("."), _reading(",")
+BY_DECIMAL_MARK = {".": _WITH_POINT, ",": _WITH_COMMA}
 
 
 def is_number(cell: str) -> bool:
@@ -65,32 +64,3 @@ def number_parser(examples: Sequence[str]) -> Parser:
 def _lone_comma(cell: str) -> str:
     """In a column that began with whole numbers."""
     return cell if re.search(r"[1-9]\d*,\d{3}\s*$", cell) else cell.replace(",", ".")
-
-
-def is_time(cell: str) -> bool:
-    return _CLOCK.search(cell) is not None
-
-
-class ClockParser:
-    """Seconds, from the successive dates or clock times of one column.
-
-    Outside ISO 8601 only the time of day is read, so 01/02 needs no guess at day and month.
-    """
-
-    def __init__(self) -> None:
-        self._last_s = math.nan
-
-    def __call__(self, cell: str) -> float:
-        with suppress(ValueError):
-            moment = datetime.fromisoformat(cell.strip())
-            return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-        if (match := _CLOCK.search(cell)) is None:
-            return math.nan
-        hours, minutes, seconds, half = match.groups()
-        hour = int(hours or 0) % 12 + 12 * (half[0] in "pP") if half else int(hours or 0)
-        time_s = 3600 * hour + 60 * int(minutes) + float(seconds.replace(",", "."))
-        cycle_s = 86_400 if hours else 3600
-        if not math.isnan(self._last_s):
-            time_s += cycle_s * math.ceil((self._last_s - time_s) / cycle_s - 0.1)
-        self._last_s = time_s
-        return time_s

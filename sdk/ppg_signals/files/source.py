@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple, Protocol
 
 from ppg_signals.arrays import Floats
 from ppg_signals.timing import RATE_TOLERANCE
 
 PIECE = 1 << 15
 """Samples read at a time."""
-UNITS_G = {"g": 1.0, "mg": 0.001, "m/s2": 1 / 9.80665}
 
 
 class RecordingError(ValueError):
@@ -32,7 +32,7 @@ def explained(kind: str) -> Iterator[None]:
 class Acceleration:
     axes: Sequence["Source"]
     unit: str
-    """That of the axes' samples: a key of UNITS_G."""
+    """That of the axes' samples: g, mg or m/s2."""
     unit_origin: str
     """Where the unit came from, in words."""
 
@@ -50,6 +50,12 @@ class Source:
     acceleration: Acceleration | None = None
     unused_acceleration: str = ""
     """Why columns that are named as acceleration were left out, if they were."""
+    red: "Source | None" = None
+    """With it, the samples are the infrared."""
+    started: datetime | None = None
+    """The wall clock at the first sample, if the file has one. It is naive if the file's is."""
+    notes: list[str] = field(default_factory=list)
+    """What a user should know of the file. Reading it may add more."""
 
 
 class Reader(Protocol):
@@ -68,12 +74,42 @@ class Reader(Protocol):
     def open(self, place: int, rate_hz: float | None) -> Source: ...
 
 
-def settle_rate(found_hz: float | None, origin: str, given_hz: float | None) -> tuple[float, str]:
-    """The file's own rate, which a given one may only confirm, and where it came from."""
-    if found_hz is None:
-        if given_hz is None:
-            raise RecordingError("nothing in it tells the sample rate: give it with --rate HZ")
-        return given_hz, "as given"
-    if given_hz is not None and not abs(given_hz - found_hz) <= RATE_TOLERANCE * found_hz:
-        raise RecordingError(f"--rate {given_hz:g} contradicts the {found_hz:.4g} Hz from {origin}")
-    return found_hz, f"from {origin}"
+class Rate(NamedTuple):
+    hz: float
+    origin: str
+    notes: list[str]
+
+
+def settle_rate(found_hz: float | None, origin: str, given_hz: float | None) -> Rate:
+    """The given rate, or else the file's own. With none, `origin` may say why."""
+    if given_hz is None:
+        if found_hz is None:
+            why = origin or "nothing in it tells the sample rate"
+            raise RecordingError(f"{why}: give it with --rate HZ")
+        return Rate(found_hz, f"from {origin}", [])
+    if found_hz is None or abs(given_hz - found_hz) <= RATE_TOLERANCE * found_hz:
+        return Rate(given_hz, "as given", [])
+    note = f"--rate {given_hz:g} is used, though {origin} suggests {found_hz:.4g} Hz"
+    return Rate(given_hz, "as given", [note])
+
+
+def at_rate(
+    column: str, rate: Rate, pieces: Callable[[], Iterator[tuple[Floats, float]]], **more: Any
+) -> Source:
+    return Source(column, rate.hz, rate.origin, pieces, notes=rate.notes, **more)
+
+
+def through(
+    change: Callable[[Iterator[Any]], Iterator[Floats]], pieces: Iterator[tuple[Any, float]]
+) -> Iterator[tuple[Floats, float]]:
+    """The pieces as `change` makes them, each still with the share of the file read."""
+    share_read = 0.0
+
+    def bare() -> Iterator[Any]:
+        nonlocal share_read
+        for piece, share in pieces:
+            share_read = share
+            yield piece
+
+    for samples in change(bare()):
+        yield samples, share_read

@@ -1,12 +1,13 @@
 """WFDB records, with any number of segments and rates."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 
 from ppg_signals.arrays import Floats
-from ppg_signals.files.source import PIECE, Source, explained, settle_rate
+from ppg_signals.files.source import PIECE, Source, at_rate, explained, settle_rate
 
 
 class WfdbRecord:
@@ -26,7 +27,9 @@ class WfdbRecord:
     def open(self, place: int, rate_hz: float | None) -> Source:
         per_frame = self._channels[place].samples_per_frame or 1
         rate = settle_rate(float(self._header.fs * per_frame), "the header", rate_hz)
-        return Source(self.names[place], *rate, lambda: self._pieces(place))
+        day, time = self._header.base_date, self._header.base_time
+        started = datetime.combine(day, time) if day and time is not None else None
+        return at_rate(self.names[place], rate, lambda: self._pieces(place), started=started)
 
     def _pieces(self, place: int) -> Iterator[tuple[Floats, float]]:
         import wfdb

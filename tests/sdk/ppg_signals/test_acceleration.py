@@ -4,7 +4,7 @@ import numpy as np
 import pyedflib.highlevel
 import pytest
 
-from ppg_signals.files import RecordingError, open_recording, pieces_with_acceleration
+from ppg_signals.files import RecordingError, all_channels, open_recording
 from signals import running, write_wfdb
 
 PPG, XYZ = running(110, 120, duration_s=20)
@@ -21,9 +21,9 @@ def table(folder, names, rows=XYZ):
 
 
 def rows_g(file, **options):
-    pieces = list(pieces_with_acceleration(open_recording(file, **options)))
-    assert all(len(samples) == len(rows) for samples, rows, _ in pieces)
-    return np.concatenate([rows for _, rows, _ in pieces])
+    pieces = list(all_channels(open_recording(file, **options)))
+    assert all(len(samples) == len(rows) for samples, _, rows, _ in pieces)
+    return np.concatenate([rows for _, _, rows, _ in pieces])
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_it_is_found_by_name_and_comes_out_in_g(tmp_path, name, scale):
 def test_other_columns_are_not_taken_for_it(tmp_path, names):
     source = open_recording(table(tmp_path, names))
     assert (source.acceleration, source.unused_acceleration) == (None, "")
-    assert next(pieces_with_acceleration(source))[1] is None
+    assert next(all_channels(source)).acceleration_g is None
 
 
 def test_it_is_never_taken_for_the_ppg(tmp_path):

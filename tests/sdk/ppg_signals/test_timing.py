@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ppg_signals.timing import arrival_rate, measure_pace, to_even_rate
+from ppg_signals.deliveries import measure_deliveries
+from ppg_signals.timing import measure_pace, to_even_rate
 
 
 def wave(times_s):
@@ -39,9 +40,16 @@ def test_bursts_are_spread_out_and_a_loss_among_them_is_a_gap(cuts, burst_s):
     assert np.nanmax(abs(samples - wave(np.arange(len(samples)) / 100))[:-100]) < 0.1
 
 
-def test_a_clock_set_back_loses_no_samples_and_leaves_a_gap():
+@pytest.mark.parametrize("step_s", [-3600, 1.7e9])
+def test_a_clock_that_is_set_loses_no_sample_and_shifts_no_time(step_s):
     times_s = np.arange(2000) / 100
-    _, samples = evened(times_s - 3600 * (times_s >= 10), wave(times_s))
+    _, samples = evened(times_s + step_s * (times_s >= 10), wave(times_s))
+    np.testing.assert_allclose(samples, wave(times_s), atol=1e-4)
+
+
+def test_a_device_that_starts_again_leaves_a_gap():
+    times_s = np.arange(2000) / 100
+    _, samples = evened(times_s % 10, wave(times_s))
     np.testing.assert_allclose(samples[np.isfinite(samples)], wave(times_s), atol=1e-6)
     assert np.isnan(samples[1000:1050]).all()
 
@@ -50,5 +58,5 @@ def test_a_clock_set_back_loses_no_samples_and_leaves_a_gap():
 def test_a_slow_sensors_rate_is_found_whatever_the_pace_of_polling(poll_s):
     times_s = np.arange(1, 7 / poll_s) * poll_s
     for rate_hz in np.arange(20, 60, 0.25):
-        found_hz = arrival_rate(times_s, np.floor(rate_hz * times_s + 1e-6))
+        found_hz = measure_deliveries(times_s, np.floor(rate_hz * times_s + 1e-6)).rate_hz
         assert found_hz == pytest.approx(rate_hz, rel=0.005)

@@ -29,3 +29,20 @@ def test_a_cut_record_is_refused(record, suffix):
     file.write_bytes(file.read_bytes()[:5])
     with pytest.raises(RecordingError, match="not a whole WFDB record"):
         list(open_recording(record).pieces())
+
+
+def test_an_empty_segment_is_a_gap_and_format_8_runs_on_across_pieces(tmp_path):
+    counts = np.round(100 * PULSE)
+    np.diff(counts, prepend=counts[0]).astype(np.int8).tofile(tmp_path / "part.dat")
+    (tmp_path / "part.hea").write_text(
+        f"part 1 125 75000\npart.dat 8 1/NU 8 0 {counts[0]:.0f} 0 0 PLETH\n"
+    )
+    (tmp_path / "all.hea").write_text("all/3 1 125 150500\npart 75000\n~ 500\npart 75000\n")
+    samples = np.concatenate([each for each, _ in open_recording(tmp_path / "all.hea").pieces()])
+    np.testing.assert_array_equal(samples, np.r_[counts, [np.nan] * 500, counts])
+
+
+def test_a_signal_file_alone_asks_for_its_header(record):
+    record.with_suffix(".hea").unlink()
+    with pytest.raises(RecordingError, match=r"needs its header, bed\.hea"):
+        open_recording(record.with_suffix(".dat"))

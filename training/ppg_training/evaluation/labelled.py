@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ppg_bridge.recordings import Replay, is_recording
-from ppg_sdk import PpgError, Reading, Status, Stream, find_pulse
-from ppg_signals.files import RecordingError, open_recording, pieces_with_acceleration
+from ppg_analysis.steps import Options, open_file, steps_of
+from ppg_sdk import PpgError, Reading, Status
+from ppg_signals.files import RecordingError
 from ppg_training.data.datasets.labelled import LABELS_FILE, NUMBERS, Label, Labels
 from ppg_training.data.rhythms import ABNORMAL_LABELS, MEANINGS
 from ppg_training.errors import DataError
@@ -23,15 +23,9 @@ _LAST_SECOND_S = 1  # a row may end with a part of a second that gives no readin
 
 
 def _readings(file: Path, model: Path | None, **options: Any) -> Iterator[Reading]:
-    if is_recording(file):
-        given = {name: value for name, value in (options | {"model": model}).items() if value}
-        given.pop("acceleration", None)
-        yield from (update.reading for update in Replay(file, **given))
-        return
-    source = open_recording(file, find_pulse=find_pulse, **options)
-    stream = Stream(source.rate_hz, model=model)
-    for samples, acceleration_g, _ in pieces_with_acceleration(source):
-        yield from stream.push(samples, acceleration_g=acceleration_g)
+    chosen = Options(model=model, **options)
+    for step in steps_of(open_file(file, chosen), chosen):
+        yield from step.readings
 
 
 def judge(file: Path, labels: Sequence[Label], model: Path | None, **options: Any) -> list[Judged]:

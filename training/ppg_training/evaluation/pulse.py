@@ -55,20 +55,20 @@ def against_heartbeats(
     return truths, given, (PEER, peer)
 
 
-def _at_rest(evaluation: StreamEvaluation) -> tuple[str, list[StreamRun]]:
+def at_rest(evaluation: StreamEvaluation) -> tuple[str, list[StreamRun]]:
     if evaluation.split == "test":
         return "capnobase", evaluation.runs("capnobase")
     return "bidmc, non-AF patients", evaluation.runs("bidmc") + evaluation.patients(af=False)
 
 
 def heart_rate(evaluation: StreamEvaluation) -> Metric:
-    source, runs = _at_rest(evaluation)
+    source, runs = at_rest(evaluation)
     rates = against_heartbeats(runs, "heart_rate_bpm", Events.rate_bpm, 10)
     return mean_absolute_error("Heart rate, MAE bpm", source, *rates, headline=True)
 
 
 def metrics(evaluation: StreamEvaluation) -> Iterator[Metric]:
-    source, runs = _at_rest(evaluation)
+    source, runs = at_rest(evaluation)
     for tolerance_ms in (150, 20):
         ours, count = _f1(runs, _reported_beats_s, tolerance_ms / 1000)
         theirs, _ = _f1(runs, lambda run: run.peer.times_s, tolerance_ms / 1000)

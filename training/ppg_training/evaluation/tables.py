@@ -15,6 +15,7 @@ from ppg_training.evaluation import (
     pulse,
     rhythm,
     subgroups,
+    variability,
 )
 from ppg_training.evaluation.faults import FAULTS
 from ppg_training.evaluation.metric import Metric
@@ -23,6 +24,7 @@ from ppg_training.evaluation.streams import StreamEvaluation
 _HEADINGS = ("Measure", "Records", "Count", "ppg-sdk", "Answered", "Peer or baseline")
 _TOPICS = {
     "Beats and heart rate": [pulse.metrics],
+    "Variability over two minutes": [variability.metrics],
     "Heart rate in motion": [heart_rate.in_motion],
     "Heart rate in hard cases": [heart_rate.at_the_bedside],
     "Breathing": [breathing.metrics],

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy.signal import argrelmax, argrelmin
 
-from ppg_training.papers.pressure import features, fiducials
+from ppg_analysis import fiducials
+from ppg_training.papers.pressure import features
 from ppg_training.papers.pressure.windows import Person, aligned, cut
 
 RATE_HZ = 125

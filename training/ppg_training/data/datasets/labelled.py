@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ppg_sdk import find_pulse
-from ppg_signals.files import RecordingError, open_recording, pieces_with_acceleration
+from ppg_signals.arrays import Floats
+from ppg_signals.files import Piece, RecordingError, all_channels, open_recording
 from ppg_signals.files.cells import is_missing, number_parser
 from ppg_training.data.datasets import tables
 from ppg_training.data.datasets.recording import Recording
@@ -104,20 +105,25 @@ def read(path: Path) -> list[Recording]:
     return [recording(*labelled[path])]
 
 
+def _rows_g(piece: Piece) -> Floats:
+    rows = piece.acceleration_g
+    return np.full((len(piece.samples), 3), np.nan) if rows is None else rows
+
+
 def recording(file: Path, labels: Sequence[Label], **options: Any) -> Recording:
     """The options are those of `open_recording`."""
     try:
         source = open_recording(file, find_pulse=find_pulse, **options)
-        samples, acceleration_g, _ = zip(*pieces_with_acceleration(source), strict=True)
+        pieces = list(all_channels(source))
     except RecordingError as error:
         raise DataError(f"{file}: {error}") from error
     rates = [(each.end_s, bpm) for each in labels if (bpm := each.numbers.get("heart_rate_bpm"))]
     ends_s, rates_bpm = np.array(sorted(rates)).reshape(-1, 2).T
     return Recording(
         file.stem,
-        np.concatenate(samples),
+        np.concatenate([piece.samples for piece in pieces]),
         source.rate_hz,
         heart_rate_trace=(ends_s, rates_bpm) if rates else None,
-        acceleration_g=np.concatenate(acceleration_g) if source.acceleration else None,
+        acceleration_g=np.concatenate(list(map(_rows_g, pieces))) if source.acceleration else None,
         cuff_mmhg=labels[0].pressure_mmhg,
     )

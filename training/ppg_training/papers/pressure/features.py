@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from ppg_analysis.fiducials import Fiducials
 from ppg_signals.arrays import Floats
-from ppg_training.papers.pressure.fiducials import Fiducials
 
 
 def _of_pulse(

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import signal
 
+from ppg_analysis import fiducials
 from ppg_signals.arrays import Floats
 from ppg_training.data.waveforms import RATE_HZ, is_clean, resample
-from ppg_training.papers.pressure import features, fiducials
+from ppg_training.papers.pressure import features
 
 WINDOW_S, HOP_S = 10, 5
 _LONGEST_LAG_S = 1

@@ -73,24 +73,30 @@ def _waves(
     return a, b, c, c + int(curvature[c:e].argmin()), e
 
 
+def of_pulse(
+    samples: Floats, slopes: Floats, curvatures: Floats, onset: int, end: int, rate_hz: float
+) -> Fiducials:
+    """`slopes` and `curvatures` are the signal's first two derivatives."""
+    slope, curvature = slopes[onset:end], curvatures[onset:end]
+    steepest = int(slope[: len(slope) * 2 // 3 + 1].argmax())
+    peak = steepest + int(samples[onset + steepest : end].argmax())
+    last = min(len(slope), peak + round(_LATEST_DIASTOLIC_S * rate_hz))
+    diastolic = _diastolic(slope, curvature, peak, last, _FAINTEST_WAVE * slope[steepest])
+    notch, top = diastolic or (None, None)
+    moved = [
+        None if place is None else onset + place
+        for place in (notch, top, *_waves(curvature, steepest, peak, notch))
+    ]
+    return Fiducials(
+        onset, onset + steepest, onset + peak, end, moved[0], moved[1], tuple(moved[2:])
+    )
+
+
 def locate(samples: Floats, rate_hz: float) -> list[Fiducials]:
     """The landmarks of every whole pulse in a smooth, upright signal."""
     slopes = np.gradient(samples)
-    curvatures, found = np.gradient(slopes), []
-    for onset, end in pairwise(onsets(samples, rate_hz)):
-        slope, curvature = slopes[onset:end], curvatures[onset:end]
-        steepest = int(slope[: len(slope) * 2 // 3 + 1].argmax())
-        peak = steepest + int(samples[onset + steepest : end].argmax())
-        last = min(len(slope), peak + round(_LATEST_DIASTOLIC_S * rate_hz))
-        diastolic = _diastolic(slope, curvature, peak, last, _FAINTEST_WAVE * slope[steepest])
-        notch, top = diastolic or (None, None)
-        moved = [
-            None if place is None else onset + place
-            for place in (notch, top, *_waves(curvature, steepest, peak, notch))
-        ]
-        found.append(
-            Fiducials(
-                onset, onset + steepest, onset + peak, end, moved[0], moved[1], tuple(moved[2:])
-            )
-        )
-    return found
+    curvatures = np.gradient(slopes)
+    return [
+        of_pulse(samples, slopes, curvatures, onset, end, rate_hz)
+        for onset, end in pairwise(onsets(samples, rate_hz))
+    ]
