@@ -1,8 +1,16 @@
-"""Live sensors: serial ports in, a reading for each every second."""
+"""Live sensors: serial ports, Bluetooth or your own packets in, a reading each second out."""
 
 from ppg_bridge.errors import SensorError
 from ppg_bridge.recordings import RecorderError, Replay
 from ppg_bridge.sensors import Sensors
-from ppg_bridge.session import Update
+from ppg_bridge.session import LiveAlarm, LiveEpisode, Update
 
-__all__ = ["RecorderError", "Replay", "SensorError", "Sensors", "Update"]
+__all__ = [
+    "LiveAlarm",
+    "LiveEpisode",
+    "RecorderError",
+    "Replay",
+    "SensorError",
+    "Sensors",
+    "Update",
+]

@@ -8,25 +8,45 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ppg_bridge.session import Event, Session, Settings, Update
 from ppg_sdk import PpgError
 
-FORMAT, VERSION = "ppg-recording", 1
+FORMAT, VERSION = "ppg-recording", 2
 
-_STORED_SETTINGS = "protocol", "baud", "rate_hz", "column", "polarity"
+_STORED_SETTINGS = {
+    1: ["protocol", "baud", "rate_hz", "column", "polarity"],
+    2: [field.name for field in fields(Settings) if field.name != "model"],
+}
 _FORMAT_WITHIN_BYTES = 40  # the format's name is the header's first value
 
 # A line that passes any of these limits is damaged.
-_LONGEST_LINE = 1 << 18
+_LONGEST_LINE = 1 << 23
 _LONGEST_PAUSE_S = 7 * 86_400
 _LATEST_UTC_S = 1e11  # in the year 5138
 
 
 class RecorderError(PpgError):
     """A recording cannot be written or read."""
+
+
+class Cuff(NamedTuple):
+    systolic_mmhg: float
+    diastolic_mmhg: float
+
+
+class Restored(NamedTuple):
+    """A saved calibration that was taken up, and when."""
+
+    saved: str
+    subject_id: str
+    utc_s: float
+
+
+Entry = Event | Cuff | Restored
 
 
 class Recorder:
@@ -40,7 +60,7 @@ class Recorder:
         except OSError as error:
             reason = "it exists: name a new file" if path.exists() else error.strerror
             raise RecorderError(f"cannot record to {path}: {reason}") from error
-        stored = {name: getattr(settings, name) for name in _STORED_SETTINGS}
+        stored = {name: getattr(settings, name) for name in _STORED_SETTINGS[VERSION]}
         self._write({"format": FORMAT, "version": VERSION, "sensor_id": sensor_id, **stored})
 
     def _write(self, value: object) -> None:
@@ -51,13 +71,14 @@ class Recorder:
         except OSError as error:
             raise RecorderError(f"recording stopped: {self._path}: {error.strerror}") from error
 
-    def add(self, entry: Event | list[float]) -> None:
-        """An event, or a cuff reading's two pressures."""
+    def add(self, entry: Entry) -> None:
         if isinstance(entry, Event):
             data = None if entry.data is None else base64.b64encode(entry.data).decode()
-            self._write([entry.time_s, entry.utc_s, data])
-        else:
+            self._write([entry.time_s, entry.utc_s, data, *filter(None, [entry.problem])])
+        elif isinstance(entry, Cuff):
             self._write({"cuff_mmhg": entry})
+        else:
+            self._write({"restored": entry})
 
     def close(self) -> None:
         self._file.close()
@@ -73,12 +94,23 @@ def is_recording(path: Path) -> bool:
 def _event(line: bytes, after_s: float) -> Event | None:
     """None for any other line. The bytes of a damaged one count as lost."""
     try:
-        time_s, utc_s, data = json.loads(line)
+        time_s, utc_s, data, *problem = json.loads(line)
         if after_s <= time_s <= after_s + _LONGEST_PAUSE_S and 0 <= utc_s < _LATEST_UTC_S:
-            return Event(time_s, utc_s, None if data is None else base64.b64decode(data))
+            data = None if data is None else base64.b64decode(data)
+            return Event(time_s, utc_s, data, *map(str, problem))
     except (ValueError, TypeError):
         pass
     return None
+
+
+def _calibrate(session: Session, line: bytes) -> None:
+    """The line may be damaged, or hold what other settings than the recorded ones refuse."""
+    with suppress(ValueError, TypeError, KeyError):
+        entry = json.loads(line)
+        if "restored" in entry:
+            session.restore_calibration(*entry["restored"])
+        else:
+            session.calibrate(*entry["cuff_mmhg"])
 
 
 class Replay:
@@ -93,11 +125,13 @@ class Replay:
         try:
             with self._path.open("rb") as file:
                 header = json.loads(file.readline(_LONGEST_LINE))
-            if (version := header["version"]) != VERSION:
-                raise RecorderError(f"{path} has format version {version}, not {VERSION}")
+            if (version := header["version"]) not in _STORED_SETTINGS:
+                raise RecorderError(
+                    f"{path} has format version {version}, and this release reads 1 to {VERSION}"
+                )
             self.sensor_id = header["sensor_id"]
             self.settings = Settings(
-                **{name: header[name] for name in _STORED_SETTINGS} | overrides
+                **{name: header[name] for name in _STORED_SETTINGS[version]} | overrides
             )
         except (json.JSONDecodeError, UnicodeError, KeyError, TypeError) as error:
             raise RecorderError(f"{path} does not start as a recording does") from error
@@ -106,11 +140,10 @@ class Replay:
         session, now_s = Session(self.sensor_id, self.settings), 0.0
         with self._path.open("rb") as file:
             while line := file.readline(_LONGEST_LINE):
-                if event := _event(line, now_s):
-                    now_s = event.time_s
+                if (event := _event(line, now_s)) is None:
+                    _calibrate(session, line)
+                    continue
+                now_s = event.time_s
+                if updates := session.receive(event):
                     self.share_read = file.tell() / os.fstat(file.fileno()).st_size
-                    yield from session.receive(event)
-                else:
-                    # It may be a cuff reading, which other settings than the recorded may refuse.
-                    with suppress(ValueError, TypeError, KeyError):
-                        session.calibrate(*json.loads(line)["cuff_mmhg"])
+                    yield from updates

@@ -20,6 +20,7 @@ import numpy as np
 from ppg_bridge.decoders import PROTOCOLS
 from ppg_bridge.decoders.sample import Sample
 from ppg_signals.arrays import Floats
+from ppg_signals.simulator.lights import red_beside
 
 # Linux gives a port's baud rate, standard or not, in a `struct termios2`.
 _TCGETS2 = 0x802C542A
@@ -30,8 +31,13 @@ _OUTLIER_SHARE = 0.005  # at each end, this much of the signal has no say in its
 _HEADROOM_SHARE = 0.1
 
 
-def as_device_samples(pieces: Iterable[Floats], protocol: str) -> Iterator[Sample]:
-    """Scaled to the protocol's range, by the first piece. NaN becomes a sensor that is off."""
+def as_device_samples(
+    pieces: Iterable[Floats], protocol: str, spo2_percent: float | None = None
+) -> Iterator[Sample]:
+    """Scaled to the protocol's range, by the first piece. NaN becomes a sensor that is off.
+
+    An SpO2 is sent as the device's own number, and as red light, where the protocol has either.
+    """
     foot, peak = PROTOCOLS[protocol].value_range
     levels = None
     for piece in pieces:
@@ -39,8 +45,13 @@ def as_device_samples(pieces: Iterable[Floats], protocol: str) -> Iterator[Sampl
             levels = np.nanquantile(piece, [_OUTLIER_SHARE, 1 - _OUTLIER_SHARE])
             levels += np.array([-_HEADROOM_SHARE, _HEADROOM_SHARE]) * (np.ptp(levels) or 1)
         scaled = np.interp(piece, (0, 1) if levels is None else levels, (foot, peak))
-        for value in np.round(scaled).tolist():
-            yield Sample(foot, sensor_off=True) if math.isnan(value) else Sample(value)
+        values = np.round(scaled)
+        red = np.round(red_beside(values, spo2_percent or math.nan))
+        for value, light in zip(values.tolist(), red.tolist(), strict=True):
+            if math.isnan(value):
+                yield Sample(foot, sensor_off=True)
+            else:
+                yield Sample(value, spo2_percent=spo2_percent, red=light)
 
 
 class SimulatedSensor:
@@ -66,9 +77,8 @@ class SimulatedSensor:
         with suppress(OSError):  # on other systems, termios holds the rate itself
             settings = fcntl.ioctl(self._readers_end, _TCGETS2, bytes(_TERMIOS2_BYTES))
             [baud] = struct.unpack_from("I", settings, _OUTPUT_SPEED_AT)
-        # A receiver that expects a parity bit also reads bytes without one. Of the parities, a pty
-        # remembers only whether odd was asked for.
-        parity_fits = self._line.parity != "O" or bool(flags & termios.PARODD)
+        # Of the parities, a pty remembers only whether odd was asked for.
+        parity_fits = (self._line.parity == "O") == bool(flags & termios.PARODD)
         return baud == self._line.baud and parity_fits
 
     def _obey_commands(self, now_s: float) -> None:

@@ -11,7 +11,7 @@ import pytest
 
 from ppg_app.terminal import monitor
 from ppg_bridge import RecorderError, Replay, SensorError
-from ppg_bridge.decoders import PROTOCOLS, contec_v7
+from ppg_bridge.decoders import PROTOCOLS, WIRED, contec_v7
 from ppg_bridge.decoders.sample import Sample
 from ppg_bridge.simulated_sensor import as_device_samples
 from ppg_sdk import analyze
@@ -40,7 +40,7 @@ def retext(template):
     return wire
 
 
-@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize("protocol", WIRED)
 def test_each_protocol_is_found_and_gives_a_value_within_15_s(bench, protocol):
     bench.plug(protocol)
     assert len(rates(bench.run(15)))
@@ -113,7 +113,7 @@ def test_the_field_with_the_pulse_is_chosen_once_there_is_one(bench):
     assert updates[-1].link.column == "2"
 
 
-@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize("protocol", WIRED)
 def test_the_devices_flag_is_sensor_off_and_its_numbers_are_its_own(bench, protocol):
     rate_hz = PROTOCOLS[protocol].rate_hz or 100
     wave = simulate("sinus", 60, rate_hz)
@@ -130,7 +130,7 @@ def test_the_devices_flag_is_sensor_off_and_its_numbers_are_its_own(bench, proto
         assert (updates[-1].device_spo2_percent, updates[-1].device_pulse_rate_bpm) == (96, 131)
 
 
-@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize("protocol", WIRED)
 @pytest.mark.parametrize(("share", "given"), [(0.001, 0.8), (0.03, 0)])
 def test_corrupt_and_dropped_bytes(bench, protocol, share, given):
     rng = Random(1)
@@ -163,9 +163,10 @@ def test_a_silent_sensor_leaves_no_value_standing(bench):
     bench.wire = lambda data, time_s: data * (time_s < 20)
     bench.plug("berrymed")
     assert bench.run(20)[-1].reading.status == "ok"
-    assert bench.run(2.6)[-1].reading.status == "gap"
+    assert statuses(bench.run(7.2))[-1] == "gap"
     assert statuses(silent := bench.run(30)) == ["gap"]
     assert len(silent) == pytest.approx(30, abs=1)
+    assert all("no samples are coming" in each.to_dict()["problem"] for each in silent)
 
 
 @pytest.mark.parametrize("burst_s", [0.12, 0.5, 1.0])
@@ -286,11 +287,11 @@ def test_a_recording_replays_to_the_same_readings_even_if_cut_short(bench, tmp_p
 
 def test_a_recording_is_never_overwritten_and_a_newer_one_is_refused(bench, tmp_path):
     (file := tmp_path / "night.ppg").write_text(
-        json.dumps({"format": "ppg-recording", "version": 2})
+        json.dumps({"format": "ppg-recording", "version": 3})
     )
     with pytest.raises(RecorderError, match="it exists"):
         bench.connect().record(file)
-    with pytest.raises(RecorderError, match="format version 2"):
+    with pytest.raises(RecorderError, match="format version 3"):
         Replay(file)
 
 

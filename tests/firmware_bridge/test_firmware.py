@@ -25,7 +25,7 @@ def encoder(sketch, tmp_path_factory):
     subprocess.run(
         ["cc", *flags, "-shared", "-fPIC", sketch / "ppg_frame.c", "-o", library], check=True
     )
-    return ctypes.CDLL(library).ppg_frame_encode
+    return ctypes.CDLL(library)
 
 
 @given(
@@ -36,14 +36,46 @@ def encoder(sketch, tmp_path_factory):
 )
 def test_the_c_encoder_writes_what_the_decoder_reads(encoder, values, sequence, rate_mhz, off):
     frame, samples = ctypes.create_string_buffer(200), (ctypes.c_int32 * len(values))(*values)
-    size = encoder(frame, samples, len(values), ctypes.c_uint32(sequence), rate_mhz, off)
+    size = encoder.ppg_frame_encode(
+        frame, samples, len(values), ctypes.c_uint32(sequence), rate_mhz, off
+    )
     if not 1 <= len(values) <= 32:
         assert size == 0
         return
     decoder = framed.Framed()
     assert decoder.feed(frame.raw[:size]) == [Sample(value, off) for value in values]
     assert decoder.rate_hz == rate_mhz / 1000
-    assert frame.raw[:size] == framed.encode(values, sequence, rate_mhz / 1000, off)
+    assert frame.raw[:size] == framed.encode(
+        [Sample(v, off) for v in values], sequence, rate_mhz / 1000
+    )
+
+
+@given(
+    st.lists(st.tuples(*[st.integers(-32_767, 32_767)] * 5), min_size=1, max_size=32),
+    st.booleans(),
+    st.booleans(),
+)
+def test_so_it_does_with_red_and_acceleration(encoder, rows, has_red, has_xyz):
+    frame, (values, reds, *_) = ctypes.create_string_buffer(500), zip(*rows, strict=True)
+    lights = [(ctypes.c_int32 * len(rows))(*each) for each in (values, reds)]
+    xyz = (ctypes.c_int16 * (3 * len(rows)))(*(mg for row in rows for mg in row[2:]))
+    size = encoder.ppg_frame_encode_channels(
+        frame,
+        lights[0],
+        lights[1] if has_red else None,
+        xyz if has_xyz else None,
+        len(rows),
+        0,
+        1,
+        0,
+    )
+    expected = [Sample(value) for value in values]
+    if has_red:
+        expected = [each._replace(red=red) for each, red in zip(expected, reds, strict=True)]
+    for place, row in enumerate(rows * has_xyz):
+        expected[place] = expected[place]._replace(acceleration_g=tuple(v / 1000 for v in row[2:]))
+    assert framed.Framed().feed(frame.raw[:size]) == expected
+    assert frame.raw[:size] == framed.encode(expected, 0, 0.001)
 
 
 @pytest.mark.skipif(

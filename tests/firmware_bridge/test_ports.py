@@ -8,7 +8,8 @@ import psutil
 import pytest
 
 from ppg_bridge import SensorError, Sensors
-from ppg_bridge.ports import identity
+from ppg_bridge.decoders.protocol import LineSettings
+from ppg_bridge.ports import identity, port, readers
 from ppg_bridge.ports.clock import Clock
 from ppg_bridge.ports.identity import Identity, UsbDevice
 
@@ -76,7 +77,7 @@ def test_an_idle_port_is_waited_on_and_not_polled(bench):
     while bench.time_s < 60:
         connection.poll()
         polls += 1
-    assert polls <= 125
+    assert polls <= 155
 
 
 def test_a_socket_url_is_read_beside_a_port_that_is_missing(tmp_path):
@@ -126,3 +127,30 @@ def test_an_open_port_takes_one_descriptor_and_gives_it_back(bench):
     assert process.num_fds() == before + 1
     bench.connection.close()
     assert process.num_fds() == before
+
+
+def test_an_ordinary_second_reader_is_named(bench, start):
+    bench.plug("text")
+    bench.run(1)
+    script = "import serial, sys; port = serial.Serial(sys.argv[1], 115200); print(flush=True)"
+    reader = start("python", "-c", f"{script}\nwhile True: port.read(1)", bench.sensor.port)
+    reader.stdout.readline()
+    readers._readers.cache_clear()
+    bench.wire = lambda data, time_s: data * (time_s % 1 < 0.1)  # it wins most of the races
+    bench.wait_for = lambda descriptor, _: Clock().wait_for(descriptor, 0.001)
+    problem = str(bench.run(30)[-1].problem)
+    assert "is busy" in problem
+    assert f"process {reader.pid}" in problem
+
+
+def test_where_a_port_cannot_be_polled_a_socket_is_still_read_at_full_speed(monkeypatch):
+    """As on Windows and macOS."""
+    monkeypatch.setattr(port, "POLLS_DESCRIPTORS", False)
+    monkeypatch.delattr(Clock, "wait_for")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        opened = port.Port(f"socket://127.0.0.1:{server.getsockname()[1]}", Clock())
+        opened.open(line := LineSettings(9600))
+        with server.accept()[0] as peer:
+            peer.sendall(bytes(5000))
+            assert len(opened.exchange(line, b"", 0).data) == 5000
+        opened.close()

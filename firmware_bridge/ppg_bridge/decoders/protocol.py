@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ppg_bridge.decoders.fields import FieldDecoder, Layout
 from ppg_bridge.decoders.sample import Sample
 
 
@@ -15,14 +16,6 @@ class Decoder(typing.Protocol):
     """
 
     def feed(self, data: bytes) -> list[Sample]: ...
-
-
-class FieldDecoder(Decoder, typing.Protocol):
-    """Reads one field of frames that hold several."""
-
-    @property
-    def names(self) -> list[str]:
-        """The fields that it has seen, in lower case."""
 
 
 class LineSettings(NamedTuple):
@@ -50,7 +43,7 @@ class Protocol:
     encode: Callable[[Sample, int, float], bytes]
     """For the simulated sensor. It takes a sample, the sample's index and the rate in Hz."""
     lines: tuple[LineSettings, ...]
-    """The settings that its devices use, the most usual first."""
+    """The settings that its devices use, the most usual first. None if it needs no wire."""
     value_range: tuple[int, int]
     """What the simulated sensor sends for the foot of the pulse, and for its peak."""
     rate_hz: float | None = None
@@ -62,8 +55,12 @@ class Protocol:
     """How long a device sends after a start or keep-alive command. None if it sends unasked."""
     look_alikes: tuple[str, ...] = ()
     """The protocols with the same frames. The measured rate tells them apart."""
-    field_decoder: Callable[[str | None], FieldDecoder] | None = None
-    """Where any of several fields may be the pulse: a decoder for one, or with None the first."""
+    field_decoder: Callable[[Layout | None], FieldDecoder] | None = None
+    """Where any of several fields may be the pulse. With no layout, it takes the likeliest."""
+    counts_losses: bool = False
+    """Its frames are numbered, and its decoder puts MISSING for each sample that was lost."""
+    bytes_to_detect: int = 1000
+    """Enough for it to show itself, and quick to decode again."""
     samples_to_detect: int = 12
     """This many whole samples are too many for random bytes to have given."""
 

@@ -14,23 +14,31 @@ class Sample(NamedTuple):
     spo2_percent: float | None = None
     pulse_rate_bpm: float | None = None
     """This and `spo2_percent` are the device's own, and None where it gives none."""
+    red: float = math.nan
+    """With it, `value` is the infrared."""
+    acceleration_g: tuple[float, float, float] | None = None
+    tick: float = math.nan
+    """The device's own time or counter, in any unit."""
 
 
 MISSING = Sample(math.nan)
 """Takes the place of a sample that did not arrive whole, so that later ones keep their times."""
 
 
-def device_sample(wave: float, off: bool, spo2_percent: float, pulse_rate_bpm: float) -> Sample:
+def known_spo2(percent: float) -> float | None:
     """Devices mark an unknown number with 0 or with one that is out of range."""
+    return percent if 0 < percent <= 100 else None
+
+
+def known_pulse(rate_bpm: float) -> float | None:
+    is_known = 0 < rate_bpm <= _FASTEST_PULSE_BPM and rate_bpm != _UNKNOWN_PULSE_BPM
+    return rate_bpm if is_known else None
+
+
+def device_sample(wave: float, off: bool, spo2_percent: float, pulse_rate_bpm: float) -> Sample:
     if off:
         return Sample(wave, sensor_off=True)
-    has_spo2 = 0 < spo2_percent <= 100
-    has_pulse = 0 < pulse_rate_bpm <= _FASTEST_PULSE_BPM and pulse_rate_bpm != _UNKNOWN_PULSE_BPM
-    return Sample(
-        wave,
-        spo2_percent=spo2_percent if has_spo2 else None,
-        pulse_rate_bpm=pulse_rate_bpm if has_pulse else None,
-    )
+    return Sample(wave, False, known_spo2(spo2_percent), known_pulse(pulse_rate_bpm))
 
 
 def lost_frames(skipped_bytes: int, frame_bytes: int) -> list[Sample]:

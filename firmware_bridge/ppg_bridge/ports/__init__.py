@@ -1,1 +1,1 @@
-"""Where bytes come from: serial ports and pyserial's URLs, such as sockets."""
+"""Where bytes come from: serial ports, pyserial's URLs such as sockets, Bluetooth, or a caller."""

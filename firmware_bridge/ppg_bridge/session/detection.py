@@ -6,6 +6,7 @@ It stays on one line setting until a protocol can read the bytes, or until it is
     a flow of garbled bytes          _GARBLED_WAIT_S     any protocol
     words, or bytes that then stop   _LONGEST_WAIT_S     any protocol
     nothing                          _SILENT_WAIT_S      a device that waits to be asked
+    nothing, after garbled bytes     LONGEST_PAUSE_S     the same
 """
 
 from collections import deque
@@ -18,12 +19,15 @@ from ppg_bridge.decoders.sample import MISSING
 from ppg_bridge.session.events import Arrival
 from ppg_bridge.session.settings import Settings
 
+LONGEST_PAUSE_S = 6.5
+"""From one delivery to the next: some links send every 5 s, and not on the dot."""
+
 _LIKELIEST_BAUDS = 115_200, 9600, 19_200, 57_600, 250_000, 38_400, 230_400  # any other comes last
-_KEPT_BYTES = 1000  # enough for any protocol to show itself, and quick to decode again
+_KEPT_BYTES = max(protocol.bytes_to_detect for protocol in PROTOCOLS.values())
 _CHECK_EVERY_S = 0.2
 _LEAST_WHOLE_SHARE = 0.75  # the wrong decoder finds a frame here and there, and loses the rest
 
-_GARBLED_WAIT_S = 0.8  # two of the longest packets, which take a third of a second each
+_GARBLED_WAIT_S = 0.55  # the longest packet takes a third of a second, and half of another shows it
 _SILENT_WAIT_S = 3.0  # opening a port restarts an Arduino, which takes a while to boot
 _LONGEST_WAIT_S = 10.0  # words mean that the baud rate is right, and samples may follow a banner
 _STILL_FLOWING_S = 0.3  # a sensor that is sending is never silent for this long
@@ -35,7 +39,7 @@ _NEWEST_BYTES = 200
 
 
 def _can_read(protocol: Protocol, data: bytes) -> bool:
-    samples = protocol.decoder().feed(data)
+    samples = protocol.decoder().feed(data[-protocol.bytes_to_detect :])
     whole = sum(sample is not MISSING for sample in samples)
     return whole >= protocol.samples_to_detect and whole >= _LEAST_WHOLE_SHARE * len(samples)
 
@@ -46,16 +50,14 @@ def _is_garbled(data: bytes) -> bool:
 
 
 def _lines_to_try(protocols: Sequence[Protocol], baud: int | None) -> list[LineSettings]:
-    """One for each baud rate. A receiver that expects a parity bit also reads bytes without."""
-    by_baud: dict[int, LineSettings] = {}
-    for protocol in protocols:
-        for line in protocol.lines:
-            if line.baud not in by_baud or line.parity != "N":
-                by_baud[line.baud] = line
+    """By baud rate, and at each first with no parity. A wrong parity garbles bytes either way."""
+    lines = sorted({line for protocol in protocols for line in protocol.lines})
     if baud:
-        return [by_baud.get(baud, LineSettings(baud))]
-    in_order = dict.fromkeys([*_LIKELIEST_BAUDS, *by_baud])
-    return [by_baud[each] for each in in_order if each in by_baud]
+        parities = sorted({line.parity for line in lines if line.baud == baud} or {"N"})
+        return [LineSettings(baud, parity) for parity in parities]
+    in_order = dict.fromkeys([*_LIKELIEST_BAUDS, *(line.baud for line in lines)])
+    tried = [line for each in in_order for line in lines if line.baud == each]
+    return tried or [LineSettings(_LIKELIEST_BAUDS[0])]
 
 
 def _lines_for_silence(lines: Sequence[LineSettings]) -> Sequence[LineSettings]:
@@ -77,6 +79,7 @@ class Detection:
         self._next_silent_lines = cycle(_lines_for_silence(self._lines))
         next(self._next_silent_lines)  # the search has begun with that one
         self._unreadable_lines = 0
+        self._was_garbled = False  # the last line setting was
         self._listen_on(next(self._next_lines), now_s)
 
     def _listen_on(self, line: LineSettings, now_s: float) -> None:
@@ -84,6 +87,8 @@ class Detection:
         self.arrivals: deque[Arrival] = deque()
         self._waiting_since_s = self._checked_s = now_s
         self._start_sent_s = -1.0
+        self._kept_bytes = 0
+        self._has_news = False
 
     @property
     def nothing_readable(self) -> bool:
@@ -106,7 +111,8 @@ class Detection:
             return None
         self._checked_s = now_s
         heard = b"".join(each.data for each in self.arrivals)
-        if data:
+        if self._has_news:
+            self._has_news = False
             for protocol in self._protocols:
                 if _can_read(protocol, heard):
                     return protocol
@@ -116,22 +122,23 @@ class Detection:
     def _keep(self, data: bytes, now_s: float) -> None:
         if not self.arrivals:
             self._waiting_since_s = now_s
-        self.arrivals.append(Arrival(now_s, data[-_KEPT_BYTES:]))
-        kept = sum(len(each.data) for each in self.arrivals)
-        while kept - len(self.arrivals[0].data) > _KEPT_BYTES:
-            kept -= len(self.arrivals.popleft().data)
+        self.arrivals.append(Arrival(now_s, data))
+        self._kept_bytes, self._has_news = self._kept_bytes + len(data), True
+        while self._kept_bytes - len(self.arrivals[0].data) > _KEPT_BYTES:
+            self._kept_bytes -= len(self.arrivals.popleft().data)
 
     def _move_on_if_due(self, heard: bytes, now_s: float) -> None:
         waited_s = now_s - self._waiting_since_s
         if not heard:
-            if waited_s >= _SILENT_WAIT_S:
+            if waited_s >= (LONGEST_PAUSE_S if self._was_garbled else _SILENT_WAIT_S):
                 self._listen_on(next(self._next_silent_lines), now_s)
                 self._next_lines = cycle(self._lines)  # a board that wakes late gets a new search
+                self._was_garbled = False
             return
         flowing = now_s - self.arrivals[-1].time_s < _STILL_FLOWING_S
         if flowing and _is_garbled(heard):
             if waited_s >= _GARBLED_WAIT_S:
-                self._unreadable_lines += 1
+                self._unreadable_lines, self._was_garbled = self._unreadable_lines + 1, True
                 self._listen_on(next(self._next_lines), now_s)
         elif waited_s >= _LONGEST_WAIT_S:
             if flowing:  # words with no samples among them, which no other baud rate will mend

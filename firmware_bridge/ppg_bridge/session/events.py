@@ -11,6 +11,8 @@ class Event(NamedTuple):
     utc_s: float
     data: bytes | None
     """None while the port is not open."""
+    problem: str | None = None
+    """What is known to be wrong with the port."""
 
 
 class Arrival(NamedTuple):
