@@ -2,18 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import islice
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ppg_analysis.findings import Findings
+from ppg_analysis.steps import Options, Step, sample_rate_hz, started, steps_of
 from ppg_app.archive.records import StoredEpisode
-from ppg_bridge.recordings import Replay, is_recording
-from ppg_sdk import Ending, Episode, Reading, Stream, bundle, find_pulse
-from ppg_sdk.errors import needs_extra
+from ppg_bridge.recordings import Replay
+from ppg_sdk import Ending, Episode, Reading, bundle
 from ppg_signals.arrays import Floats
-from ppg_signals.files import RecordingError, Source, open_recording, pieces_with_acceleration
+from ppg_signals.files import RecordingError, Source
 
 PIECE_S = 60
 LONGEST_DAYS = 15
@@ -33,64 +32,82 @@ class Piece(NamedTuple):
     share_read: float
 
 
-def _minutes(source: Source) -> Iterator[tuple[Floats, float]]:
-    """Each row holds a sample, and then its acceleration if the source has any."""
-    size, waiting = round(PIECE_S * source.rate_hz), np.empty((0, 4 if source.acceleration else 1))
-    for samples, acceleration_g, share_read in pieces_with_acceleration(source):
-        rows = np.c_[samples] if acceleration_g is None else np.c_[samples, acceleration_g]
-        waiting = np.r_[waiting, rows]
-        while len(waiting) > size:
-            yield waiting[:size], share_read
-            waiting = waiting[size:]
-    yield waiting, 1.0
-
-
-def _of_samples(source: Source, stream: Stream) -> Iterator[Piece]:
-    done, sign = 0, 1
-    for rows, share_read in _minutes(source):
-        samples = rows[:, 0]
-        readings = stream.push(samples, acceleration_g=rows[:, 1:] if source.acceleration else None)
-        if stream.polarity:
-            sign = -1 if stream.polarity == "inverted" else 1
-        yield Piece(done, samples, sign, readings, share_read)
-        done += len(samples)
-
-
-def _of_replay(replay: Replay) -> Iterator[Piece]:
-    """A sensor's rate can change on the way, so what is kept is the stream's filtered pulse."""
-    updates, rate_hz, done = iter(replay), Stream.WAVEFORM_RATE_HZ, 0
-    while minute := list(islice(updates, PIECE_S)):
-        # Each update adds the last second of its waveform, or NaN where it has none.
-        seconds = [np.r_[np.full(rate_hz, np.nan), each.waveform][-rate_hz:] for each in minute]
-        readings = [each.reading for each in minute]
-        yield Piece(done, np.concatenate(seconds), 1, readings, replay.share_read)
-        done += len(minute) * rate_hz
+def _joined(steps: list[Step], sign: int, readings: list[Reading]) -> Piece:
+    samples = np.concatenate([step.samples for step in steps])
+    return Piece(steps[0].first_sample, samples, sign, readings, steps[-1].share_read)
 
 
 class Analysis:
-    """Its totals and episodes are complete only once `pieces` has run out."""
+    """Its totals, findings and episodes are complete only once `pieces` has run out."""
 
-    def __init__(self, name: str, source: Source | Replay, model: Path | None = None) -> None:
-        self.name, self.duration_s = name, 0
+    def __init__(
+        self, name: str, recording: Source | Replay, options: Options | None = None
+    ) -> None:
+        self.name, self._recording, self._options = name, recording, options or Options()
+        self.findings = Findings()
         self.rhythms_s: Counter[str] = Counter()
-        loaded = bundle.load(model)
+        loaded = bundle.load(self._options.model)
         self.bundle_id, self._classes = loaded.id, loaded.manifest.classes
-        if isinstance(source, Replay):
-            self.origin, self.rate_hz = "live", float(Stream.WAVEFORM_RATE_HZ)
-            self._pieces = _of_replay(source)
-        else:
-            self.origin = "simulated" if source.rate_origin == "simulated" else "file"
-            self.rate_hz = source.rate_hz
-            self._pieces = _of_samples(source, Stream(source.rate_hz, model=model))
+        self.rate_hz, self.origin = float(sample_rate_hz(recording)), "live"
+        if isinstance(recording, Source):
+            self.origin = "simulated" if recording.rate_origin == "simulated" else "file"
         self._episodes: dict[float, Episode] = {}
         self._probabilities: dict[float, list[float]] = defaultdict(list)
         self._last_labelled_s = 0.0
+        self._polarities: Counter[str] = Counter()
+        self._started: str | None = None
+
+    @property
+    def duration_s(self) -> int:
+        return self.findings.seconds
+
+    def settings(self) -> dict[str, Any]:
+        """How the recording was read."""
+        found: dict[str, Any] = {"started": self._started}
+        found["polarity"] = max(self._polarities, key=self._polarities.__getitem__, default=None)
+        if isinstance(source := self._recording, Source):
+            axes = source.acceleration.axes if source.acceleration else ()
+            found |= {"column": source.column, "rate_origin": source.rate_origin}
+            found |= {"acceleration": [axis.column for axis in axes], "cuffs": self._options.cuffs}
+            found["notes"] = list(filter(None, [*source.notes, source.unused_acceleration]))
+        return found
+
+    def _minutes(self) -> Iterator[Piece]:
+        """A long gap has no samples, so it ends a piece."""
+        steps: list[Step] = []
+        readings: list[Reading] = []
+        sign = 1
+        for step in steps_of(self._recording, self._options):
+            if steps and (
+                step.first_sample + len(step.samples) - steps[0].first_sample
+                > (PIECE_S + 0.5) * self.rate_hz
+                or step.first_sample != steps[-1].first_sample + len(steps[-1].samples)
+            ):
+                yield _joined(steps, sign, readings)
+                steps, readings = [], []
+            steps.append(step)
+            readings += self._take(step)
+            if polarity := step.origin.polarity:
+                self._polarities[polarity] += 1
+                sign = -1 if polarity == "inverted" and self.origin != "live" else 1
+        if steps:
+            yield _joined(steps, sign, readings)
+
+    def _take(self, step: Step) -> list[Reading]:
+        """Returns the readings of new seconds."""
+        if self._started is None and (moment := started(self._recording, step)):
+            self._started = moment.isoformat()
+        readings = []
+        for reading, alarms in zip(step.readings, step.alarms, strict=True):
+            self._episodes |= {episode.start_s: episode for episode in reading.episodes}
+            if self.findings.add(reading, alarms):
+                self._note(reading)
+                readings.append(reading)
+        return readings
 
     def pieces(self) -> Iterator[Piece]:
         signal_s, longest_s = 0.0, LONGEST_DAYS * 86_400
-        for piece in self._pieces:
-            for reading in piece.readings:
-                self._note(reading)
+        for piece in self._minutes():
             signal_s += np.isfinite(piece.samples).sum() / self.rate_hz
             surely_too_long = (
                 signal_s > _PREDICT_AFTER_S
@@ -103,8 +120,6 @@ class Analysis:
             raise RecordingError("it holds less than one second of samples")
 
     def _note(self, reading: Reading) -> None:
-        self.duration_s += 1
-        self._episodes |= {episode.start_s: episode for episode in reading.episodes}
         label, probabilities = reading.rhythm, reading.rhythm_probabilities
         if not label or not probabilities:
             return
@@ -123,16 +138,3 @@ class Analysis:
             ended_by = episode.ended_by or Ending.FLUSH
             confidence = float(np.mean(self._probabilities[start_s]))
             yield StoredEpisode(number, episode.rhythm, start_s, end_s, ended_by.value, confidence)
-
-
-def analysis_of(
-    file: Path, column: str | None = None, rate_hz: float | None = None, model: Path | None = None
-) -> Analysis:
-    """Takes any file that `ppg analyze` reads."""
-    if is_recording(file):
-        given = {"column": column, "rate_hz": rate_hz, "model": model}
-        replay = Replay(file, **{name: value for name, value in given.items() if value})
-        return Analysis(file.name, replay, model)
-    with needs_extra("files", f"reading {file.name}"):
-        source = open_recording(file, column=column, rate_hz=rate_hz, find_pulse=find_pulse)
-    return Analysis(file.name, source, model)

@@ -32,6 +32,9 @@ def _write_recording(zipped: ZipFile, archive: Archive, recording: Recording) ->
     with _text(zipped, f"{folder}/episodes.csv") as file:
         rows = [map(as_text, episode) for episode in archive.episodes(recording)]
         csv.writer(file).writerows([StoredEpisode._fields, *rows])
+    settings, findings = archive.details(recording)
+    details = {"settings": settings, "findings": findings.to_dict()}
+    zipped.writestr(f"{folder}/details.json", json.dumps(details, indent=2, ensure_ascii=False))
     for report in archive.reports(recording):
         zipped.writestr(f"{folder}/report-{report.key}.html", archive.report_html(report))
 

@@ -12,11 +12,14 @@ from typing import Any
 
 import numpy as np
 
+from ppg_analysis.findings import Findings
+from ppg_app.archive import earlier
 from ppg_app.archive.analysis import PIECE_S, Analysis
 from ppg_app.archive.database import ArchiveError, connect
-from ppg_app.archive.records import Patient, Recording, StoredEpisode, StoredReport
+from ppg_app.archive.records import Details, Patient, Recording, StoredEpisode, StoredReport
 from ppg_sdk import Reading
 from ppg_signals.arrays import Floats
+from ppg_signals.timing import missing
 
 _PLAIN_VITALS = (
     *("time_s", "quality", "heart_rate_bpm", "respiratory_rate_bpm"),
@@ -67,21 +70,34 @@ class Archive:
             )
         ]
 
-    def save_patient(self, patient: Patient) -> Patient:
-        """Adds a patient who has no key, and updates one who has."""
-        patient = patient.checked()
-        values = patient.patient_id, patient.name, patient.notes, json.dumps(patient.variables)
-        try:
-            with self._connection:
-                if patient.key is None:
-                    return patient._replace(key=self._insert("patients", None, *values))
-                self._run(
-                    "UPDATE patients SET (patient_id, name, notes, variables) = (?, ?, ?, ?)"
-                    " WHERE key = ?",
-                    (*values, patient.key),
-                )
-        except sqlite3.IntegrityError as error:
-            raise ArchiveError(f"a patient already has the id {patient.patient_id}") from error
+    def patient_with_id(self, patient_id: str) -> Patient | None:
+        """In any letter case. An older archive may hold both cases, and then the same one wins."""
+        alike = [p for p in self.patients() if p.patient_id.casefold() == patient_id.casefold()]
+        return max(alike, key=lambda each: each.patient_id == patient_id, default=None)
+
+    def save_patient(self, patient: Patient, before: Patient | None = None) -> Patient:
+        """Adds a patient who has no key, and updates one who has.
+
+        `before` is what the edits were made to. Edits that were stored since then are kept.
+        """
+        with self._connection:
+            self._run("BEGIN IMMEDIATE")
+            stored = next((each for each in self.patients() if each.key == patient.key), None)
+            if patient.key is not None and stored is None:
+                raise ArchiveError("nothing was saved, since that patient has been deleted")
+            patient = patient.checked()
+            if before and stored:
+                patient = patient.merged(before, stored)
+            if (other := self.patient_with_id(patient.patient_id)) and other.key != patient.key:
+                raise ArchiveError(f"a patient already has the id {other.patient_id}")
+            values = patient.patient_id, patient.name, patient.notes, json.dumps(patient.variables)
+            if patient.key is None:
+                return patient._replace(key=self._insert("patients", None, *values))
+            self._run(
+                "UPDATE patients SET (patient_id, name, notes, variables) = (?, ?, ?, ?)"
+                " WHERE key = ?",
+                (*values, patient.key),
+            )
         return patient
 
     def delete(self, what: Patient | Recording) -> None:
@@ -105,13 +121,15 @@ class Archive:
                 *(analysis.bundle_id, analysis.rate_hz, 0, "{}"),
             )
             for piece in analysis.pieces():
-                blob = zlib.compress(piece.samples.astype("<f8").tobytes(), 1)
-                self._insert("waveforms", key, piece.first_sample, piece.sign, blob)
+                if len(piece.samples):
+                    blob = zlib.compress(piece.samples.astype("<f8").tobytes(), 1)
+                    self._insert("waveforms", key, piece.first_sample, piece.sign, blob)
                 for reading in piece.readings:
                     self._insert("readings", key, *_row(reading))
                 on_progress(piece.share_read)
             for episode in analysis.episodes():
                 self._insert("episodes", key, *episode)
+            self._store_details(key, Details(analysis.settings(), analysis.findings))
             self._run(
                 "UPDATE recordings SET duration_s = ?, rhythms_s = ? WHERE key = ?",
                 (analysis.duration_s, json.dumps(analysis.rhythms_s), key),
@@ -124,6 +142,19 @@ class Archive:
             "SELECT * FROM recordings WHERE patient = ? ORDER BY key DESC", [patient.key]
         )
         return [Recording._make([*row, json.loads(rhythms)]) for *row, rhythms in found]
+
+    def _store_details(self, key: int, details: Details) -> None:
+        values = key, json.dumps(details.settings), json.dumps(details.findings.to_dict())
+        self._run("INSERT OR IGNORE INTO details VALUES (?, ?, ?)", values)
+
+    def details(self, recording: Recording) -> Details:
+        query = "SELECT settings, findings FROM details WHERE recording = ?"
+        if row := self._run(query, [recording.key]).fetchone():
+            return Details(json.loads(row[0]), Findings.from_dict(json.loads(row[1])))
+        findings, predates = earlier.from_readings(self.reading_lines(recording))
+        with self._connection:
+            self._store_details(recording.key, Details({"predates_labels": predates}, findings))
+        return self.details(recording)
 
     def episodes(self, recording: Recording) -> list[StoredEpisode]:
         found = self._run(
@@ -163,8 +194,12 @@ class Archive:
 
     def sample_pieces(self, recording: Recording) -> Iterator[Floats]:
         """The samples as they were read, not turned upright."""
-        query = "SELECT samples FROM waveforms WHERE recording = ? ORDER BY first_sample"
-        return (_samples(blob) for (blob,) in self._run(query, [recording.key]))
+        query = "SELECT first_sample, samples FROM waveforms WHERE recording = ? ORDER BY 1"
+        done = 0
+        for first, blob in self._run(query, [recording.key]):
+            yield from missing(first - done)
+            yield (samples := _samples(blob))
+            done = first + len(samples)
 
     def add_report(self, recording: Recording, subject: str, html: str) -> StoredReport:
         made_utc = now_utc()

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ppg_analysis.findings import Findings
 from ppg_app import wording
 from ppg_app.archive.records import Patient, Recording, StoredEpisode
 from ppg_app.archive.store import Archive
-from ppg_app.reports import excerpt, figures, guidelines, similarity
+from ppg_app.reports import diagnosis, excerpt, figures, guidelines, similarity
+from ppg_app.reports.diagnosis import Finding
 from ppg_app.unet.clinical import VARIABLES
 from ppg_app.unet.model import UNet
 from ppg_app.wording import ENDINGS, clock
@@ -18,6 +20,7 @@ from ppg_signals.arrays import Floats
 
 HEADINGS = "Diagnosis", "Evidence", "Interpretation", "Recommendations"
 
+_MOST_STRIPS = 6
 _MOST_EPISODES = 5  # of each rhythm
 _VITALS = (
     ("Heart rate", "heart_rate_bpm", " bpm"),
@@ -27,7 +30,7 @@ _VITALS = (
     ("Breathing", "respiratory_rate_bpm", "/min"),
 )
 _MAY_BE_MISSED = (
-    "A short run, early beats or a pause may make no episode, so look at the heart rate and the "
+    "A short run or a few early beats may raise no alarm, so look at the heart rate and the "
     "waveform."
 )
 _MEANINGS = {
@@ -47,11 +50,10 @@ _MEANINGS = {
 class Evidence:
     sections: dict[str, list[str]]
     """Under each of HEADINGS."""
-    abnormal: list[str]
-    """The rhythms of its episodes, the longest first."""
     sources: list[str]
     """What [1], [2] and so on stand for."""
-    waveform_png: bytes
+    strips: dict[str, bytes]
+    """PNG pictures of the waveform by their captions, the worst finding first."""
 
 
 @dataclass(frozen=True)
@@ -61,23 +63,6 @@ class Context:
     patient: Patient
     neighbours: similarity.Neighbours
     notes: Sequence[guidelines.Note]
-
-
-def _diagnosis(
-    recording: Recording, episodes: Sequence[StoredEpisode], abnormal_s: Counter[str], pulse: bool
-) -> Iterator[str]:
-    if recording.origin == "simulated":
-        yield "This signal is simulated, and is no person's."
-    for rhythm, total_s in abnormal_s.most_common():
-        count = wording.counted(sum(each.rhythm == rhythm for each in episodes), "episode")
-        length = wording.duration(total_s)
-        yield f"The pulse suggests {wording.name(rhythm)}: {count}, {length} in all."
-    if not pulse:
-        yield "No usable pulse was found, so no rhythm can be named."
-    elif not recording.rhythms_s:
-        yield "There was a pulse, but never enough evidence to name its rhythm."
-    elif not episodes:
-        yield f"No episode was found. The labels were {wording.shares(recording.rhythms_s)}."
 
 
 def _episode_lines(episodes: Sequence[StoredEpisode]) -> Iterator[str]:
@@ -99,12 +84,26 @@ def _episode_lines(episodes: Sequence[StoredEpisode]) -> Iterator[str]:
 
 
 def _vital_lines(vitals: Mapping[str, Floats], when: str) -> Iterator[str]:
-    answered = np.isfinite(vitals["heart_rate_bpm"]).mean()
+    answered = np.isfinite(vitals["heart_rate_bpm"]).sum() / (np.ptp(vitals["time_s"]) + 1)
     yield f"The pulse gave a heart rate for {wording.share(answered)} of {when}."
     for label, name, unit in _VITALS:
         if np.isfinite(vitals[name]).any():
             low, median, high = np.nanquantile(vitals[name], [0.05, 0.5, 0.95])
-            yield f"{label}: median {median:.0f}{unit}, mostly {low:.0f}{unit} to {high:.0f}{unit}."
+            text = f"{label}: median {median:.0f}{unit}, mostly {low:.0f}{unit} to {high:.0f}{unit}"
+            if name == "heart_rate_bpm":
+                lowest, highest = np.nanmin(vitals[name]), np.nanmax(vitals[name])
+                text += f", and in all {lowest:.0f}{unit} to {highest:.0f}{unit}"
+            yield f"{text}."
+
+
+def _pressure_line(vitals: Mapping[str, Floats], findings: Findings) -> Iterator[str]:
+    if not np.isfinite(vitals["systolic_low_mmhg"]).any():
+        return
+    calibrated_s = sum(end_s - start_s for start_s, end_s in findings.calibrated_s)
+    where = f", except for {wording.duration(calibrated_s)} after a cuff reading" * bool(
+        calibrated_s
+    )
+    yield f"Blood pressure is uncalibrated{where}. Uncalibrated ranges say little of this person."
 
 
 def _context_lines(context: Context) -> Iterator[str]:
@@ -134,23 +133,23 @@ def _interpretation(abnormal: Sequence[str], whole_recording: bool) -> Iterator[
         yield _MAY_BE_MISSED
 
 
-def _recommendations(abnormal: Sequence[str], labelled: bool) -> Iterator[str]:
-    if {"tachyarrhythmia", "vt", "svt"} & set(abnormal):
-        yield "Have a clinician see the patient and record an ECG urgently."
-    elif abnormal:
-        yield "Record an ECG, if possible during an episode, and have a clinician read it."
-    elif labelled:
-        yield "If there are symptoms, record an ECG whatever this report shows."
-    else:
-        yield "Check the patient first, then the sensor, and record again at rest."
-    yield "Start, stop or change no treatment on this report alone."
-
-
 def _cleanest_s(vitals: Mapping[str, Floats]) -> int:
     """The start of the excerpt with the best signal."""
     good = np.isfinite(vitals["heart_rate_bpm"]) * vitals["quality"]
     span = np.ones(min(excerpt.LENGTH_S, len(good)))
-    return int(np.convolve(good, span, "valid").argmax())
+    return int(vitals["time_s"][np.convolve(good, span, "valid").argmax()]) - 1
+
+
+def _strip_starts_s(
+    found: Sequence[Finding], findings: Findings | None, vitals: Mapping[str, Floats]
+) -> dict[str, int]:
+    """By caption. An extreme gets a strip if none shows it yet."""
+    starts_s = {each.text: excerpt.start_before(each.time_s) for each in found[:_MOST_STRIPS]}
+    for each in diagnosis.extremes(findings) if findings else ():
+        is_shown = any(0 <= each.time_s - at_s < excerpt.LENGTH_S - 5 for at_s in starts_s.values())
+        if not is_shown and len(starts_s) < _MOST_STRIPS:
+            starts_s[each.text] = excerpt.start_before(each.time_s)
+    return starts_s or {"The stretch with the best signal.": _cleanest_s(vitals)}
 
 
 def gather(
@@ -161,17 +160,12 @@ def gather(
     unet: UNet | None,
 ) -> Evidence:
     """About one episode, or with None about the whole recording."""
-    if episode:
-        episodes, vitals = [episode], archive.vitals(recording, episode.start_s, episode.end_s)
-    else:
-        episodes, vitals = archive.episodes(recording), archive.vitals(recording)
-    abnormal_s: Counter[str] = Counter()
-    for each in episodes:
-        abnormal_s[each.rhythm] += round(each.end_s - each.start_s)
-    abnormal = [rhythm for rhythm, _ in abnormal_s.most_common()]
-    longest = max(episodes, key=lambda each: each.end_s - each.start_s, default=None)
-    start_s = excerpt.start_for(longest) if longest else _cleanest_s(vitals)
-    shown = excerpt.read(archive, recording, start_s, unet)
+    details, everything = archive.details(recording), archive.episodes(recording)
+    findings, episodes = details.findings, [episode] if episode else everything
+    vitals = archive.vitals(recording, *((episode.start_s, episode.end_s) if episode else ()))
+    found = diagnosis.ranked(findings, everything, episode)
+    starts_s = _strip_starts_s(found, None if episode else findings, vitals)
+    shown = {text: excerpt.read(archive, recording, at_s, unet) for text, at_s in starts_s.items()}
 
     facts = [f"The recording lasts {wording.duration(recording.duration_s)}."]
     if (labelled_s := sum(recording.rhythms_s.values())) and not episode:
@@ -181,19 +175,24 @@ def gather(
         ]
     facts += _episode_lines(episodes)
     facts += _vital_lines(vitals, "the episode" if episode else "the recording")
-    if shown.marks is not None:
-        facts += [f"The U-Net marks {wording.share(shown.marks.mean())} of the plot as abnormal."]
+    facts += _pressure_line(vitals, findings)
+    if (marks := next(iter(shown.values())).marks) is not None:
+        facts += [f"The U-Net marks {wording.share(marks.mean())} of the first strip as abnormal."]
     if context:
         facts += _context_lines(context)
 
+    abnormal = list(dict.fromkeys(each.rhythm for each in episodes))
     meanings = list(_interpretation(abnormal, whole_recording=episode is None))
-    rhythms = abnormal + ([] if episode else list(recording.rhythms_s))
-    notes = guidelines.retrieve(context.notes, rhythms) if context else []
+    topics = [each.topic for each in found] + ([] if episode else list(recording.rhythms_s))
+    notes = guidelines.retrieve(context.notes, topics) if context else []
     sources = list(dict.fromkeys(note.source for note in notes))
-    advice = list(_recommendations(abnormal, bool(labelled_s)))
+    # An urgent finding elsewhere in the recording is no less urgent in a report on one episode.
+    advice = list(
+        diagnosis.recommendations(diagnosis.ranked(findings, everything), bool(labelled_s))
+    )
     advice += [f"{note.text} [{sources.index(note.source) + 1}]" for note in notes]
 
-    pulse = bool(np.isfinite(vitals["heart_rate_bpm"]).any())
-    findings = list(_diagnosis(recording, episodes, abnormal_s, pulse))
-    sections = dict(zip(HEADINGS, (findings, facts, meanings, advice), strict=True))
-    return Evidence(sections, abnormal, sources, figures.waveform(shown, episodes))
+    verdict = list(diagnosis.sentences(recording, details, everything, episode))
+    sections = dict(zip(HEADINGS, (verdict, facts, meanings, advice), strict=True))
+    strips = {text: figures.waveform(each, everything, findings) for text, each in shown.items()}
+    return Evidence(sections, sources, strips)

@@ -1,10 +1,9 @@
-"""Checks a language model's numbers, rhythms and sources against the evidence, not its logic."""
+"""Checks a language model's words against the evidence, which it may explain and not judge."""
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from ppg_app import wording
 from ppg_app.reports.evidence import Evidence
 
 # The specific ones come first, and a match is taken out before the next is looked for.
@@ -27,6 +26,12 @@ _RHYTHMS = {
     "sinus rhythm": r"sinus|nsr|normal (?:heart )?rhythm",
 }
 _DENIAL = r"\b(?:no|not|never|without|free of|absence of|rules? out|excludes?|unlikely)\b|n't"
+_VERDICT_OR_ADVICE = (
+    r"\b(?:health\w*|normal\w*|benign|harmless|reassur\w+|fine|well|good|safe\w*|stable|nothing|"
+    r"unremarkable|insignificant|worr\w+|concern\w*|risk\w*|diagnos\w+|discharg\w+|home|"
+    r"(?:un)?necessary|need\w*|requir\w+|should|must|recommend\w*|advi[sc]\w+|suggest\w* that|"
+    r"treat\w*|therap\w+|medic\w+|dose|give|stop|start|ignor\w+|follow-up|ecg|ekg)\b"
+)
 _SMALL_NUMBERS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
     "fifteen sixteen seventeen eighteen nineteen"
@@ -76,13 +81,11 @@ def _citations(text: str) -> set[str]:
     return {re.sub(r"(s|ies|y)$", "", each.lower()) for each in re.findall(_CITATION, text)}
 
 
-def objection(narrative: Mapping[str, str], evidence: Evidence) -> str | None:
+def objection(narrative: str, evidence: Evidence) -> str | None:
     """Why the narrative must not be shown, or None if it may be."""
-    narrative = {name: unicodedata.normalize("NFKC", text) for name, text in narrative.items()}
-    claimed = "\n".join(narrative.values())
-    known = "\n".join(
-        [*(line for s in evidence.sections.values() for line in s), *evidence.sources]
-    )
+    claimed = unicodedata.normalize("NFKC", narrative)
+    lines = [line for section in evidence.sections.values() for line in section]
+    known = "\n".join([*lines, *evidence.sources])
 
     numbers = set(_numbers(known))
     numbers |= {(number, "") for number, _ in numbers}
@@ -95,12 +98,16 @@ def objection(narrative: Mapping[str, str], evidence: Evidence) -> str | None:
     if citations := _citations(claimed) - _citations(known):
         return f"it cites {min(citations)[:40]!r}, which the evidence lacks"
 
-    diagnosis = narrative["Diagnosis"]
-    if rhythms := _rhythms(diagnosis) - _rhythms(" ".join(evidence.sections["Diagnosis"])):
-        return f"its diagnosis names {min(rhythms)}, which was not the finding"
-    clauses = re.split(r"[.;:,]", diagnosis)
-    affirmed = [each for each in clauses if not re.search(_DENIAL, each, re.IGNORECASE)]
-    found = _rhythms(", ".join(map(wording.name, evidence.abnormal)))
-    if rhythms := found - _rhythms(", ".join(affirmed)):
-        return f"its diagnosis leaves out {min(rhythms)}, which was found"
+    found, ours = _rhythms(" ".join(evidence.sections["Diagnosis"])), set(_sentences(known))
+    for sentence in (each for each in _sentences(claimed) if each not in ours):
+        if word := re.search(_VERDICT_OR_ADVICE, sentence, re.IGNORECASE):
+            return f"it judges or advises ({word[0].lower()!r}), and may only explain"
+        for clause in re.split(r"[;:,]", sentence):
+            denied = found & _rhythms(clause) if re.search(_DENIAL, clause, re.IGNORECASE) else ()
+            if denied:
+                return f"it denies {min(denied)}, which was found"
     return None
+
+
+def _sentences(text: str) -> list[str]:
+    return re.split(r"(?<=[.!?])\s+|\n", text.strip())

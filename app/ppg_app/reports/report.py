@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from jinja2 import StrictUndefined, Template
 
+from ppg_app import wording
 from ppg_app.archive.records import Recording, StoredEpisode
 from ppg_app.archive.store import Archive, now_utc
 from ppg_app.reports import fact_check, figures, guidelines
@@ -35,7 +36,7 @@ class Reporter:
     unet: UNet | None = None
     narrator: Narrator | None = None
 
-    def _narrative(self, evidence: Evidence) -> tuple[dict[str, str] | None, str | None]:
+    def _narrative(self, evidence: Evidence) -> tuple[str | None, str | None]:
         """The language model's text, or else why it is not used."""
         if self.narrator is None:
             return None, None
@@ -61,12 +62,16 @@ class Reporter:
         subject = f"Episode {episode.number}" if episode else "The whole recording"
         if context is None:
             subject += ", waveform only"
-        overview = figures.overview(archive.vitals(recording), archive.episodes(recording))
-        pictures = {"The waveform": evidence.waveform_png, "The whole recording": overview}
+        details = archive.details(recording)
+        vitals, episodes = archive.vitals(recording), archive.episodes(recording)
+        overview = {"The whole recording.": figures.overview(vitals, episodes, details.findings)}
+        pictures = evidence.strips | overview
         html = _PAGE.render(
             details={
                 "Patient": context.patient.title if context else None,
                 "Recording": recording.name,
+                "Started": wording.moment(details.settings.get("started")),
+                "Read as": wording.how_read(recording.rate_hz, details.settings),
                 "Subject": subject,
                 "Made": f"{now_utc()} UTC",
             },

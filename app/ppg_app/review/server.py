@@ -1,12 +1,14 @@
-"""Serves the app to this machine alone."""
+"""Serves the app to whoever started it, on this machine alone."""
 
+import secrets
 import socket
 
 import streamlit
 import uvicorn
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
-from starlette.responses import PlainTextResponse
+from starlette.requests import HTTPConnection
+from starlette.responses import PlainTextResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 from streamlit.web import bootstrap
@@ -56,11 +58,35 @@ class OwnPagesOnly:
 
         if scope["type"] == "lifespan" or _is_own(Headers(scope=scope)):
             await self._app(scope, receive, send_with_policy)
-        elif scope["type"] == "http":
-            text = "This app answers only its own pages. Type its address into the browser."
-            await PlainTextResponse(text, 403)(scope, receive, send)
         else:
-            await WebSocketClose()(scope, receive, send)
+            text = "This app answers only its own pages. Type its address into the browser."
+            await _refusal(scope, text)(scope, receive, send)
+
+
+class SecretNeeded:
+    """Other accounts on the machine can reach the port, but have not seen the printed address."""
+
+    def __init__(self, app: ASGIApp, secret: str, port: int) -> None:
+        self._app, self._secret, self._cookie = app, secret, f"ppg-review-{port}"
+
+    def _is_secret(self, text: str | None) -> bool:
+        return secrets.compare_digest((text or "").encode(errors="replace"), self._secret.encode())
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        answer = self._app
+        if scope["type"] != "lifespan":
+            request = HTTPConnection(scope)
+            if scope["type"] == "http" and self._is_secret(request.query_params.get("token")):
+                query = request.url.remove_query_params("token").query
+                answer = RedirectResponse(f"/?{query}".rstrip("?"), 303)
+                answer.set_cookie(self._cookie, self._secret, httponly=True, samesite="strict")
+            elif not self._is_secret(request.cookies.get(self._cookie)):
+                answer = _refusal(scope, "Open the whole address that `ppg review` printed.")
+        await answer(scope, receive, send)
+
+
+def _refusal(scope: Scope, text: str) -> ASGIApp:
+    return PlainTextResponse(text, 403) if scope["type"] == "http" else WebSocketClose()
 
 
 def _is_own(headers: Headers) -> bool:
@@ -84,8 +110,10 @@ def serve(context: AppContext, port: int) -> None:
         raise SettingError(f"port {port} cannot be used: choose another with --port") from error
     port = listener.getsockname()[1]
     bootstrap.load_config_options(_SETTINGS | {"server.port": port})
-    app = streamlit.App(page, middleware=[Middleware(OwnPagesOnly)])
-    print(f"http://{_ADDRESS}:{port}", flush=True)
+    secret = secrets.token_urlsafe(24)
+    guards = [Middleware(OwnPagesOnly), Middleware(SecretNeeded, secret, port)]
+    app = streamlit.App(page, middleware=guards)
+    print(f"http://{_ADDRESS}:{port}/?token={secret}", flush=True)
     ppg_command.note("Open that address in a browser. Ctrl-C stops the app.")
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
     uvicorn.Server(config).run([listener])

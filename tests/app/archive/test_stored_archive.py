@@ -7,6 +7,8 @@ ten samples missing near the end. The archive also holds a report, which was mad
 import io
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from zipfile import ZipFile
 
 import numpy as np
@@ -68,7 +70,26 @@ def test_its_report_opens_and_a_new_one_can_be_made(stored):
     for report in old, new:
         assert report.subject == "The whole recording, waveform only"
         assert "atrial fibrillation: 1 episode, 57 s in all" in stored.report_html(report)
-        assert stored.report_html(report).count("data:image/png") == 2
+        assert stored.report_html(report).count("data:image/png") >= 2
+    assert "before the labels for premature beats" in stored.report_html(new)
+
+
+def test_it_is_migrated_and_gets_its_alarms_from_its_stored_readings(root, tmp_path):
+    shutil.copy(root / "tests" / "stored" / "archive-1.sqlite", file := tmp_path / "old.sqlite")
+    with closing(sqlite3.connect(file)) as old, old:
+        old.execute(
+            "UPDATE readings SET whole = json_set(whole, '$.heart_rate_bpm', 22)"
+            " WHERE time_s BETWEEN 40 AND 45"
+        )
+    for _ in range(2):
+        with open_archive(file) as archive:
+            settings, findings = archive.details(archive.recordings(PATIENT)[0])
+        assert settings == {"predates_labels": True}
+        assert [(each.kind, each.start_s, each.extreme) for each in findings.alarms] == [
+            ("bradycardia", 40, 22)
+        ]
+    with closing(sqlite3.connect(file)) as new:
+        assert new.execute("PRAGMA user_version").fetchone() == (2,)
 
 
 def test_it_takes_a_new_recording(stored):
@@ -83,7 +104,11 @@ def test_it_takes_a_new_recording(stored):
 def test_it_exports_what_it_did_then(stored, exported):
     export.write(stored, PATIENT, file := io.BytesIO())
     with ZipFile(file) as zipped:
-        assert zipped.namelist() == [*exported.namelist(), "recording-1/report-1.html"]
+        assert zipped.namelist() == [
+            *exported.namelist(),
+            "recording-1/details.json",
+            "recording-1/report-1.html",
+        ]
         for name in exported.namelist():
             assert zipped.read(name) == exported.read(name)
 

@@ -49,7 +49,7 @@ class Endpoint(ThreadingHTTPServer):
     def echo(request):
         content = request["messages"][-1]["content"]
         sections = json.loads(content if isinstance(content, str) else content[0]["text"])
-        return {heading: " ".join(lines) for heading, lines in sections.items()}
+        return {"Evidence": " ".join(sections["Evidence"])}
 
     def handle_error(self, request, address):
         """A client that gave up is no fault."""

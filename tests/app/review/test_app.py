@@ -7,10 +7,13 @@ import zipfile
 from contextlib import closing
 from urllib.parse import urlsplit
 
+import numpy as np
 import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from ppg_app.archive.store import open_archive
+from ppg_signals.simulator import simulate
 from ppg_training.data import datasets
 
 NAME = "![x](http://127.0.0.1:9/x.png) <b>**Test**</b>"
@@ -34,7 +37,10 @@ def page(needs):
     needs("chromium")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, asked = browser.new_page(viewport={"width": 1300, "height": 1500}), set()
+        page, asked = (
+            browser.new_context(viewport={"width": 1300, "height": 1500}).new_page(),
+            set(),
+        )
         page.set_default_timeout(40_000)
         page.on("request", lambda request: asked.add(urlsplit(request.url)))
         yield page
@@ -73,6 +79,7 @@ def register(page, url):
 
 
 def upload(page, *files):
+    settled(page, page.get_by_test_id("stFileUploader"))
     page.locator("input[type=file]").set_input_files(files)
     expect(page.get_by_test_id("stFileUploader").get_by_role("progressbar")).to_have_count(0)
     click(page, "Analyse")
@@ -94,7 +101,7 @@ def test_a_real_af_recording_is_reviewed_and_found_again_after_a_restart(app, pa
     )
     click(page, "Make a report")
     report = page.frame_locator("iframe")
-    expect(report.get_by_text("The pulse suggests atrial fibrillation")).to_be_visible()
+    expect(report.get_by_text("The pulse suggests atrial fibrillation").first).to_be_visible()
 
     process.kill()
     page.goto(app()[1])
@@ -124,11 +131,13 @@ def test_the_example_scrolls_gets_a_narrative_and_is_exported_and_deleted(app, p
     open_page(page, "Patient")
     with page.expect_download() as download:
         click(page, "Export everything")
+    assert re.fullmatch(r"Example-\d{4}-\d\d-\d\d\.zip", download.value.suggested_filename)
     assert "recording-1/report-1.html" in zipfile.ZipFile(download.value.path()).namelist()
-    page.get_by_text("Delete this patient").click()
+    click(page, "Delete this patient")
+    expect(page.get_by_role("dialog")).to_contain_text("Reports already made for other patients")
     click(page, "Delete for good")
     expect(page.get_by_role("heading", name="Register a patient")).to_be_visible()
-    expect(page.get_by_text("a simulated patient")).to_have_count(0)
+    expect(page.get_by_text("a simulated patient")).to_have_text(re.compile("^Deleted the"))
 
 
 def test_a_file_that_cannot_be_used_gets_its_cause(app, page, tmp_path):
@@ -148,7 +157,10 @@ def test_only_this_machine_and_its_own_pages_are_answered(app):
     listening = [each.laddr for each in psutil.Process(process.pid).net_connections()]
     assert listening == [("127.0.0.1", port)]
 
-    def answer(path, headers):
+    url, _, token = url.partition("/?token=")
+
+    def answer(path, headers, secret=token):
+        headers = headers | {"Cookie": f"ppg-review-{port}={secret}"}
         with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
             connection.request("GET", path, headers=headers)
             with connection.getresponse() as response:
@@ -167,3 +179,106 @@ def test_only_this_machine_and_its_own_pages_are_answered(app):
     ):
         assert answer("/", foreign).status == 403
         assert answer("/_stcore/stream", socket | foreign).status == 403
+    for secret in "", token[:-1]:
+        for path in "/", f"/?token={secret}", "/media/a.png":
+            assert answer(path, {}, secret).status == 403
+        assert answer("/_stcore/stream", socket | {"Origin": url}, secret).status == 403
+
+
+def saved(folder, name, rhythm="sinus"):
+    np.savetxt(folder / name, simulate(rhythm, 100, 50, heart_rate_bpm=63))
+    return folder / name
+
+
+def add_recording(page, file, **fields):
+    open_page(page, "Add a recording")
+    rate = settled(page, page.get_by_label("Sample rate, Hz"))
+    expect(rate).to_have_value("")
+    for label, text in ({"Sample rate, Hz": "50"} | fields).items():
+        page.get_by_label(label).fill(text)
+        page.get_by_label(label).press("Enter")
+    upload(page, file)
+    expect(page.get_by_text("Read as: column 1; 50 Hz, as given; upright")).to_be_visible()
+
+
+def test_findings_are_shown_and_found_and_a_reload_or_a_deletion_loses_nothing(app, page, tmp_path):
+    register(page, app()[1])
+    add_recording(
+        page, saved(tmp_path, "slow.csv", "bradycardia"), **{"Cuff readings": "20=130/85"}
+    )
+    expect(page.get_by_text("cuff 130/85 at 0:20")).to_be_visible()
+    expect(page.get_by_text("Urgent: bradycardia, down to 35").first).to_be_visible()
+    expect(page.get_by_test_id("stMetric").filter(has_text="Lowest")).to_contain_text("35")
+    start = page.get_by_test_id("stSliderThumbValue")
+    settled(page, page.get_by_label("Go to a time")).fill("1:05")
+    page.get_by_label("Go to a time").press("Enter")
+    expect(start).to_have_text("65")
+    choose(page, "Go to a finding", "Urgent: bradycardia")
+    expect(start).to_have_text(re.compile(r"2\d"))
+
+    add_recording(page, saved(tmp_path, "second.csv"))
+    choose(page, "Recording", "slow.csv")
+    expect(page.get_by_text("This recording has urgent findings")).to_be_visible()
+    click(page, "Make a report")
+    finding = page.frame_locator("iframe").get_by_text("Urgent: bradycardia").first
+    expect(finding).to_be_visible()
+    click(page, "Later")
+    page.reload()
+    expect(finding).to_be_visible()
+    with page.expect_download() as download:
+        click(page, "Download to print")
+    assert re.fullmatch(r"ward-7-[-\d]{10}-report-1\.html", download.value.suggested_filename)
+    page.screenshot(path=tmp_path / "recording.png", full_page=True)
+
+    open_page(page, "History")
+    settled(page, page.get_by_role("button", name="Delete this recording").first).click()
+    expect(page.get_by_role("dialog")).to_contain_text("second.csv")
+    click(page, "Delete for good")
+    expect(page.get_by_text("Deleted the recording 2. second.csv")).to_be_visible()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    page.reload()
+    expect(page.get_by_role("button", name="Delete this recording")).to_have_count(1)
+
+
+def test_a_patients_edits_are_never_lost_silently(app, page, tmp_path):
+    def stored():
+        with open_archive(tmp_path / "archive.sqlite") as archive:
+            [patient] = archive.patients()
+        return patient
+
+    register(page, app()[1])
+    open_page(page, "Patient")
+    settled(page, page.get_by_label("Age, years")).fill("")
+    page.get_by_label("Creatinine").fill("1,4")
+    click(page, "Save")
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    assert stored().variables == {"creatinine_mg_dl": 1.4}
+
+    other = page.context.new_page()
+    other.goto(page.url)
+    settled(other, other.get_by_label("Notes")).fill("from the second tab")
+    page.get_by_label("Notes").fill("from the first tab")
+    click(other, "Save")
+    expect(other.get_by_text("Saved.")).to_be_visible()
+    click(page, "Save")
+    expect(page.get_by_text("Notes: from the second tab")).to_be_visible()
+    expect(page.get_by_label("Notes")).to_have_value("from the first tab")
+    page.get_by_label("Notes").fill("from both")
+    click(page, "Save")
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    assert stored().notes == "from both"
+
+    click(page, "Register a patient")
+    settled(page, page.get_by_role("heading", name="Register a patient"))
+    page.get_by_label("Patient id").fill("WARD-7")
+    click(page, "Register")
+    expect(page.get_by_text("already has the id ward-7")).to_be_visible()
+
+
+def test_the_example_is_the_example_even_beside_a_real_file(app, page, tmp_path):
+    page.goto(app()[1])
+    click(page, "Try the simulated example")
+    add_recording(page, saved(tmp_path, "real.csv"))
+    expect(page.get_by_text("of simulated signal")).to_have_count(0)
+    click(page, "Try the simulated example")
+    expect(page.get_by_text("of simulated signal")).to_be_visible()

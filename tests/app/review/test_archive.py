@@ -9,9 +9,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from ppg_app import typed
 from ppg_app.archive import analysis, export
 from ppg_app.archive.database import ArchiveError
-from ppg_app.archive.records import Patient
+from ppg_app.archive.records import ClashError, Patient
 from ppg_app.archive.store import open_archive
 from ppg_sdk import SettingError, Stream
 from ppg_signals.files import RecordingError, Source
@@ -129,7 +130,7 @@ def test_a_kill_in_mid_write_loses_nothing_saved_before(command, archive, add, t
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ("PRAGMA user_version = 2", "schema version 2"),
+        ("PRAGMA user_version = 3", "schema version 3"),
         ("PRAGMA application_id = 7", "another program's"),
         (None, "not a database"),
     ],
@@ -144,3 +145,32 @@ def test_a_file_that_is_not_ours_to_change_is_refused_untouched(command, tmp_pat
     before = file.read_bytes()
     assert cause in command("ppg", "review", "--archive", file, status=2, timeout=60).stderr
     assert file.read_bytes() == before
+
+
+def test_ids_that_differ_only_in_case_are_one_patient(archive):
+    first = archive.save_patient(Patient("E-1", "", "", {}))
+    with pytest.raises(ArchiveError, match="already has the id E-1"):
+        archive.save_patient(Patient(" e-1", "", "", {}))
+    assert archive.patient_with_id("e-1") == first
+
+
+def test_edits_from_two_places_are_merged_or_refused(archive):
+    before = archive.save_patient(Patient("7", "", "", {"age_years": 70}))
+    archive.save_patient(before._replace(notes="first"), before)
+    archive.save_patient(before._replace(name="Named", variables={}), before)
+    with pytest.raises(ClashError, match="Notes: first"):
+        archive.save_patient(before._replace(notes="second"), before)
+    assert archive.patients() == [Patient("7", "Named", "first", {}, before.key)]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"), [("1,4", 1.4), (" 1.4", 1.4), ("", None), ("0,125", 0.125)]
+)
+def test_a_typed_number_may_have_a_decimal_comma(text, value):
+    assert typed.number("Creatinine", text) == value
+
+
+@pytest.mark.parametrize("text", ["1,400", "1,4,2", "nan", "high"])
+def test_one_that_is_unclear_is_refused(text):
+    with pytest.raises(SettingError, match="Creatinine"):
+        typed.number("Creatinine", text)

@@ -16,41 +16,38 @@ EVIDENCE = Evidence(
         "Interpretation": ["Frequent premature beats can give a pulse like it."],
         "Recommendations": ["The ESC guidelines want 30 s of ECG. [1]"],
     },
-    ["af"],
     ["ESC Congress News, 2020"],
-    b"",
+    {},
 )
-GOOD = {
-    "Diagnosis": "Two episodes of AF were seen, but they are not confirmed.",
-    "Evidence": "The median rate was 104 beats per minute, and 45 percent was sinus rhythm.",
-    "Interpretation": "Ectopic beats could look alike.",
-    "Recommendations": "A 30-second ECG is needed, by the 2020 ESC guideline [1].",
-}
+GOOD = {"Evidence": "The median rate was 104 beats per minute, and 45 percent was sinus rhythm."}
 
 
 @pytest.mark.parametrize(
-    ("heading", "text", "cause"),
+    ("text", "cause"),
     [
-        ("Evidence", GOOD["Evidence"], None),
-        ("Evidence", "The rate was 140 bpm.", "number 140 bpm"),
-        ("Evidence", "The rate was 30 bpm.", "number 30 bpm"),
-        ("Evidence", "The rate was 104.5.", "number 104.5"),
-        ("Evidence", "There were three episodes.", "number 3 episodes"),
-        ("Evidence", "The rate was ninety.", "number ninety"),
-        ("Recommendations", "Give 20 mg daily.", "number 20 mg"),
-        ("Interpretation", "It may be atrial flutter.", "names atrial flutter"),
-        ("Interpretation", "Ventricular fibrillation is likely.", "names ventricular fibrillation"),
-        ("Interpretation", "Runs of VT occur.", "names ventricular tachycardia"),
-        ("Recommendations", "See [2].", "cites '[2]'"),
-        ("Recommendations", "The AHA agrees.", "cites 'aha'"),
-        ("Recommendations", "See https://example.org/af", "cites 'https"),
-        ("Diagnosis", "Sinus rhythm.", "names sinus rhythm, which was not the finding"),
-        ("Diagnosis", "There is no sign of atrial fibrillation.", "leaves out atrial"),
-        ("Diagnosis", "All is well.", "leaves out atrial"),
+        (GOOD["Evidence"], None),
+        ("Two episodes of AF were seen. The ESC guidelines want 30 s of ECG. [1]", None),
+        ("The rate was 140 bpm.", "number 140 bpm"),
+        ("The rate was 30 bpm.", "number 30 bpm"),
+        ("The rate was 104.5.", "number 104.5"),
+        ("There were three episodes.", "number 3 episodes"),
+        ("The rate was ninety.", "number ninety"),
+        ("Give 20 mg daily.", "number 20 mg"),
+        ("It may be atrial flutter.", "names atrial flutter"),
+        ("Ventricular fibrillation is likely.", "names ventricular fibrillation"),
+        ("Runs of VT occur.", "names ventricular tachycardia"),
+        ("See [2].", "cites '[2]'"),
+        ("The AHA agrees.", "cites 'aha'"),
+        ("See https://example.org/af", "cites 'https"),
+        ("There is no sign of atrial fibrillation.", "denies atrial"),
+        ("All is well.", "judges or advises"),
+        ("The heart is healthy.", "judges or advises"),
+        ("No ECG is needed.", "judges or advises"),
+        ("Discharge the patient.", "judges or advises"),
     ],
 )
-def test_the_check_rejects_what_the_evidence_lacks(heading, text, cause):
-    objection = fact_check.objection(GOOD | {heading: text}, EVIDENCE)
+def test_the_check_rejects_what_the_evidence_lacks(text, cause):
+    objection = fact_check.objection(text, EVIDENCE)
     assert objection is None if cause is None else cause in objection
 
 
@@ -75,7 +72,7 @@ def test_the_model_gets_the_evidence_and_plot_and_no_identity(report, endpoint):
     assert report().refusal is None
     [(path, headers, body)] = endpoint.requests
     assert (path, headers["Authorization"]) == ("/v1/chat/completions", f"Bearer {KEY}")
-    assert json.loads(body)["temperature"] <= 0.3
+    assert json.loads(body).keys() == {"model", "response_format", "messages"}
     assert "data:image/png;base64,iVBOR" in body
     assert "Age, years: 80" in body
     assert not any(secret in body for secret in ("id-4711", "Private Name", "private.csv", KEY))
@@ -89,6 +86,20 @@ def test_a_model_that_takes_no_images_is_asked_again_without(report, endpoint):
     assert len(endpoint.requests) == 2
 
 
+def test_the_model_writes_only_after_the_evidence_whatever_else_it_offers(report, endpoint):
+    verdict = dict.fromkeys(["Diagnosis", "Recommendations"], "The heart is healthy.")
+    endpoint.answer = lambda asked: (200, verdict | {"Evidence": "The pulse was uneven."})
+    html = report().html
+    assert "healthy" not in html
+    assert html.rindex("</figure>") < html.index("was uneven") < html.index("<h2>Interpretation")
+
+
+def test_the_servers_reason_is_shown(report, endpoint):
+    said = {"error": {"message": f"Unsupported value: 'strict' for key {KEY[:7]}***"}}
+    endpoint.answer = lambda asked: (400, json.dumps(said).encode())
+    assert report().refusal.endswith("400: Unsupported value: 'strict' for key [hidden]")
+
+
 def test_markup_from_the_model_stays_text(report, endpoint):
     endpoint.answer = lambda asked: (200, endpoint.echo(asked) | {"Evidence": "<img src=x>"})
     assert "&lt;img src=x&gt;" in report().html
@@ -97,15 +108,15 @@ def test_markup_from_the_model_stays_text(report, endpoint):
 @pytest.mark.parametrize(
     ("status", "reply", "cause"),
     [
-        (429, b"slow down", "a rate limit"),
+        (429, b"slow down", "a rate limit: slow down"),
         (401, f"{KEY} is wrong".encode(), "wrong or missing key"),
         (307, b"", "status 307"),
-        (200, b"<html>", "not the four sections"),
-        (200, b'{"choices": [{"message": {"content": null}}]}', "not the four sections"),
-        (200, {"Diagnosis": "AF"}, "not the four sections"),
-        (200, GOOD | {"Evidence": "\ud800"}, "not the four sections"),
+        (200, b"<html>", "not the explanation"),
+        (200, b'{"choices": [{"message": {"content": null}}]}', "not the explanation"),
+        (200, {"Diagnosis": "AF"}, "not the explanation"),
+        (200, GOOD | {"Evidence": "\ud800"}, "not the explanation"),
         (200, GOOD | {"Evidence": KEY}, "holds the key"),
-        (200, GOOD | {"Diagnosis": "AF at 777 bpm."}, "number 777 bpm"),
+        (200, {"Evidence": "AF at 777 bpm."}, "number 777 bpm"),
     ],
 )
 def test_a_failure_gives_the_plain_report_and_the_reason(report, endpoint, status, reply, cause):

@@ -4,12 +4,13 @@ from html import unescape
 import numpy as np
 import pytest
 
-from ppg_app.reports import guidelines, similarity
+from ppg_app.reports import figures, guidelines, similarity
 from ppg_app.reports.evidence import HEADINGS, Context
 from ppg_app.reports.report import Reporter
 from ppg_bridge.recordings import Recorder
 from ppg_bridge.session import Event, Settings
 from ppg_sdk import SettingError
+from ppg_signals.files import open_recording
 from ppg_signals.simulator import simulate
 
 MARKUP = "<script>alert(1)</script>{{7*7}}"
@@ -98,8 +99,81 @@ def test_the_command_reports_on_a_file_and_on_a_live_recording(command, tmp_path
     for file in ["pulse.csv", "--rate", 100], ["live.jsonl", "--episode", 1]:
         command("ppg", "report", *file, *given, cwd=tmp_path)
         assert "suggests atrial fibrillation" in page.read_text()
-        page.unlink()
+        assert page.stat().st_mode & 0o077 == 0
+        page.chmod(0o644)
+    page.unlink()
     for extra, cause in (["--episode", 9], "has 1 episode"), (["--patient", "x"], "no patient 'x'"):
         done = command("ppg", "report", "live.jsonl", *extra, *given, cwd=tmp_path, status=2)
         assert cause in done.stderr
     assert sorted(each.name for each in tmp_path.iterdir()) == ["live.jsonl", "pulse.csv"]
+
+
+@pytest.fixture
+def report(archive, add, notes):
+    def make(samples, rate_hz=100):
+        patient, recording = add(str(len(archive.patients())), samples, rate_hz)
+        context = Context(patient, similarity.Neighbours([], {}), notes)
+        return Reporter(notes).make(archive, recording, None, context).html
+
+    return make
+
+
+def items(html, heading):
+    return re.findall("<li[^>]*>(.*)</li>", section(html, heading))
+
+
+@pytest.mark.parametrize(
+    ("rhythm", "first", "note"),
+    [
+        ("bradycardia", r"Urgent: bradycardia, down to 3\d bpm, from 0:3\d", "sinus node"),
+        ("pause", r"Urgent: the pulse paused for 4\.5 s at 0:3\d", "sinus node"),
+        ("pulse_lost", r"Urgent: the pulse stopped for 4\d s, from 0:3\d", "emergency help"),
+        ("run", r"Urgent: the pulse suggests tachyarrhythmia", "width of the QRS"),
+    ],
+)
+def test_the_worst_finding_leads_has_the_first_strip_and_changes_the_advice(
+    report, rhythm, first, note
+):
+    html = report(np.r_[simulate(rhythm, 100, 100), simulate("af", 60, 100)])
+    assert re.match(first, items(html, "Diagnosis")[0])
+    assert re.match(first, re.search("<figcaption>(.*?)<", html)[1])
+    for fact in "lowest heart rate", "highest heart rate", "could not be judged", "cannot show":
+        assert fact in section(html, "Diagnosis")
+    assert "urgently" in items(html, "Recommendations")[0]
+    assert note in section(html, "Recommendations")
+    assert "Blood pressure is uncalibrated." in html
+
+
+def test_a_pulse_that_stops_is_one_finding_and_no_pause_besides(report):
+    diagnosis = section(report(simulate("pulse_lost", 100, 100)), "Diagnosis")
+    assert "the pulse stopped" in diagnosis
+    assert "the pulse paused" not in diagnosis
+
+
+def test_a_pulse_that_ends_in_noise_is_not_reassuring(report):
+    html = report(np.r_[simulate("sinus", 60, 100), np.random.default_rng(0).normal(size=1200)])
+    assert "until the recording ends" in items(html, "Diagnosis")[0]
+    assert "raised no alarm" not in html
+    assert "urgently" not in report(simulate("sinus", 60, 100))
+
+
+def test_a_real_heart_that_slows_and_stops(report, data):
+    source = open_recording(data / "cinc2015" / "a796s.hea")
+    html = report(np.concatenate([each for each, _ in source.pieces()]), source.rate_hz)
+    assert items(html, "Diagnosis")[0].startswith("Urgent: ")
+    assert re.search(r"bradycardia, down to [23]\d bpm", section(html, "Diagnosis"))
+
+
+def test_thinning_keeps_a_short_run_in_a_long_recording():
+    times_s, rates_bpm = np.arange(1.0, 43_201), np.full(43_200, 70.0)
+    rates_bpm[20_000:20_012], rates_bpm[30_000], rates_bpm[:5000] = 173, 31, np.nan
+    thinned_s, lows, highs = figures.envelope(times_s, rates_bpm)
+    assert (len(thinned_s) <= 1501, np.nanmin(lows), np.nanmax(highs)) == (True, 31, 173)
+
+
+@pytest.mark.parametrize("rhythm", ["sinus", "pulse_lost"])
+def test_a_start_up_step_does_not_flatten_the_waveform(rhythm):
+    samples = 9e4 + 100 * simulate(rhythm, 50, 25)[500:]
+    samples[:8] = 0
+    pulse, (low, high) = figures.levelled(np.arange(750) / 25, samples)
+    assert 0.4 < np.ptp(pulse[75:]) / (high - low) < 1

@@ -4,42 +4,80 @@ from io import BytesIO
 
 import streamlit as st
 
+from ppg_app import typed
 from ppg_app.archive import export
-from ppg_app.archive.records import LONGEST_NAME, LONGEST_NOTES, Patient
-from ppg_app.archive.store import Archive, open_archive
-from ppg_app.review.pages.context import AppContext, errors_shown, go_to
+from ppg_app.archive.records import LONGEST_NAME, LONGEST_NOTES, ClashError, Patient
+from ppg_app.archive.store import Archive, now_utc, open_archive
+from ppg_app.review.pages import deletion
+from ppg_app.review.pages.context import AppContext, download_name, errors_shown, go_to
 from ppg_app.unet.clinical import VARIABLES
+
+_NOBODY = Patient("", "", "", {})
+
+
+def _form_key(patient: Patient) -> str:
+    """It changes with each save, so that the form starts again from what is stored."""
+    return f"form-{patient.key}-{st.session_state.get('saves', 0)}"
 
 
 def _form(patient: Patient, action: str) -> Patient | None:
-    known: dict[str, float] = {}
-    with st.form(f"patient-{patient.key}", enter_to_submit=False):
+    """Raises SettingError for a number that cannot be read."""
+    key, entered = _form_key(patient), {}
+    with st.form(key, enter_to_submit=False):
         left, right = st.columns(2)
-        patient_id = left.text_input("Patient id", patient.patient_id, LONGEST_NAME)
-        name = right.text_input("Name", patient.name, LONGEST_NAME)
+        patient_id = left.text_input("Patient id", patient.patient_id, LONGEST_NAME, f"{key}-id")
+        name = right.text_input("Name", patient.name, LONGEST_NAME, f"{key}-name")
         st.caption("Only the id is needed. Clinical variables serve to find similar patients.")
         columns = st.columns(4)
-        for place, (key, variable) in enumerate(VARIABLES.items()):
-            column, value = columns[place % len(columns)], patient.variables.get(key)
+        for place, (own, variable) in enumerate(VARIABLES.items()):
+            column, value = columns[place % len(columns)], patient.variables.get(own)
             if choices := variable.choices:
                 index = 0 if value is None else round(value) + 1
-                chosen = column.selectbox(variable.label, ["unknown", *choices], index)
-                value = choices.index(chosen) if chosen in choices else None
+                chosen = column.selectbox(
+                    variable.label, ["unknown", *choices], index, key=key + own
+                )
+                entered[own] = str(choices.index(chosen)) if chosen in choices else ""
             else:
-                shown = None if value is None else float(value)
-                value = column.number_input(variable.label, value=shown, step=1.0, format="%g")
-            if value is not None:
-                known[key] = value
-        notes = st.text_area("Notes", patient.notes, max_chars=LONGEST_NOTES)
-        submitted = st.form_submit_button(action, type="primary")
-    return Patient(patient_id, name, notes, known, patient.key) if submitted else None
+                shown = "" if value is None else f"{value:.12g}"
+                entered[own] = column.text_input(
+                    variable.label, shown, 20, key + own, placeholder="unknown"
+                )
+        notes = st.text_area("Notes", patient.notes, max_chars=LONGEST_NOTES, key=f"{key}-notes")
+        if not st.form_submit_button(action, type="primary"):
+            return None
+    numbers = {own: typed.number(VARIABLES[own].label, text) for own, text in entered.items()}
+    known = {own: value for own, value in numbers.items() if value is not None}
+    return Patient(patient_id, name, notes, known, patient.key)
+
+
+def _start_afresh() -> None:
+    st.session_state["saves"] = st.session_state.get("saves", 0) + 1
 
 
 def register(archive: Archive) -> None:
     st.subheader("Register a patient")
-    if entered := _form(Patient("", "", "", {}), "Register"):
-        with errors_shown():
-            go_to(patient=archive.save_patient(entered).key, page="Add a recording")
+    with errors_shown():
+        if entered := _form(_NOBODY, "Register"):
+            saved = archive.save_patient(entered)
+            _start_afresh()
+            go_to(patient=saved.key, page="Add a recording")
+
+
+def _edit(archive: Archive, stored: Patient) -> None:
+    """Another tab may save while this form is open, so it remembers what it was filled in from."""
+    key = _form_key(stored)
+    if f"{key}-id" not in st.session_state:
+        st.session_state[f"{key}-shown"] = st.session_state[f"{key}-seen"] = stored
+    shown, seen = st.session_state[f"{key}-shown"], st.session_state[f"{key}-seen"]
+    if (entered := _form(shown, "Save")) is None:
+        return
+    try:
+        archive.save_patient(entered.merged(shown, seen, prefer_own=True), before=seen)
+    except ClashError:  # it is shown once, and saving again puts this form's text in its place
+        st.session_state[f"{key}-seen"] = stored
+        raise
+    _start_afresh()
+    go_to("Saved.", patient=stored.key)
 
 
 def show(app: AppContext, archive: Archive, patient: Patient) -> None:
@@ -48,17 +86,10 @@ def show(app: AppContext, archive: Archive, patient: Patient) -> None:
             export.write(own, patient, file := BytesIO())
         return file.getvalue()
 
-    if entered := _form(patient, "Save"):
-        with errors_shown():
-            archive.save_patient(entered)
-            st.toast("Saved.")
-            go_to(patient=patient.key)
+    with st.container(), errors_shown():
+        _edit(archive, patient)
     left, right = st.columns(2)
-    left.download_button(
-        "Export everything", zipped, f"patient-{patient.key}.zip", on_click="ignore"
-    )
-    with right.popover("Delete this patient"):
-        st.write("Every recording and report goes too. This cannot be undone.")
-        if st.button("Delete for good", key=f"delete-{patient.key}", type="primary"):
-            archive.delete(patient)
-            go_to(patient=None)
+    name = download_name(patient, now_utc(), ".zip")
+    left.download_button("Export everything", zipped, name, on_click="ignore")
+    if right.button("Delete this patient"):
+        deletion.confirm(app, patient, patient.title)

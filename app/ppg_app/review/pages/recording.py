@@ -1,59 +1,47 @@
-"""One recording: its vital signs, its episodes on the waveform, and making a report."""
+"""One recording: its findings and main numbers, its waveform, and making a report."""
 
-from collections.abc import Sequence
-
+import numpy as np
 import streamlit as st
 
 from ppg_app import wording
 from ppg_app.archive.records import Patient, Recording, StoredEpisode
 from ppg_app.archive.store import Archive, open_archive
-from ppg_app.reports import excerpt, figures, similarity
+from ppg_app.reports import diagnosis, excerpt, figures, similarity
 from ppg_app.reports.evidence import Context
 from ppg_app.review.pages import history
-from ppg_app.review.pages.context import AppContext, errors_shown, go_to
-from ppg_app.wording import clock
+from ppg_app.review.pages.context import AppContext, errors_shown, go_to, in_address, put_in_address
+from ppg_app.review.pages.scroller import Scroller
+from ppg_sdk import Priority
 
-_STEP_S = 20
-
-
-def _describe(episode: StoredEpisode) -> str:
-    length = wording.duration(episode.end_s - episode.start_s)
-    confidence = wording.share(episode.confidence)
-    return f"{episode.number}. From {clock(episode.start_s)}, {length}, confidence {confidence}"
-
-
-def _choose(recording: Recording, episodes: Sequence[StoredEpisode]) -> StoredEpisode | None:
-    if not episodes:
-        labelled = bool(recording.rhythms_s)
-        st.info("No abnormal episode was found." if labelled else "No rhythm could be named.")
-        return None
-    by_rhythm: dict[str, list[StoredEpisode]] = {}
-    for episode in episodes:
-        by_rhythm.setdefault(episode.rhythm, []).append(episode)
-
-    def counted(rhythm: str) -> str:
-        count = wording.counted(len(by_rhythm[rhythm]), "episode")
-        return f"{wording.name(rhythm).capitalize()}, {count}"
-
-    left, right = st.columns(2)
-    rhythm = left.selectbox("Rhythm", by_rhythm, 0, counted, key=f"rhythm-{recording.key}")
-    key = f"episode-{recording.key}-{rhythm}"
-    return right.selectbox("Episode", by_rhythm[rhythm], 0, _describe, key=key)
+_MEDIANS = {
+    "Median, bpm": "heart_rate_bpm",
+    "Breaths a minute": "respiratory_rate_bpm",
+    "RMSSD, ms": "rmssd_ms",
+}
 
 
-def _scroller(recording: Recording, episode: StoredEpisode | None) -> int:
-    last_s, key = recording.duration_s - excerpt.LENGTH_S, f"start-{recording.key}-{episode}"
-    if last_s <= 0:
-        return 0
-    st.session_state.setdefault(key, min(excerpt.start_for(episode), last_s) if episode else 0)
+def _overview(archive: Archive, recording: Recording) -> None:
+    details, episodes = archive.details(recording), archive.episodes(recording)
+    findings, vitals = details.findings, archive.vitals(recording)
+    read_as = f"Read as: {wording.how_read(recording.rate_hz, details.settings)}."
+    if started := wording.moment(details.settings.get("started")):
+        read_as += f" Started {started}."
+    st.text(f"{history.summary(recording)}\n{read_as}")
+    with st.container(border=True):
+        if any(each.priority is Priority.HIGH for each in diagnosis.ranked(findings, episodes)):
+            st.error("This recording has urgent findings.")
+        st.text("\n".join(diagnosis.sentences(recording, details, episodes)))
 
-    def move(by_s: int) -> None:
-        st.session_state[key] = min(max(st.session_state[key] + by_s, 0), last_s)
-
-    back, middle, onward = st.columns([1, 7, 1], vertical_alignment="bottom")
-    back.button("Earlier", on_click=move, args=(-_STEP_S,), width="stretch")
-    onward.button("Later", on_click=move, args=(_STEP_S,), width="stretch")
-    return int(middle.slider("Seconds from the start", 0, last_s, key=key))
+    numbers = {}
+    for label, name in _MEDIANS.items():
+        given = vitals[name][np.isfinite(vitals[name])]
+        numbers[label] = f"{np.median(given):.0f}" if len(given) else "-"
+    for label, rate in ("Lowest, bpm", findings.slowest), ("Highest, bpm", findings.fastest):
+        numbers[label] = f"{rate.value:.0f}" if rate else "-"
+    numbers["Time with a rate"] = wording.share(findings.rated_s / recording.duration_s)
+    for column, (label, value) in zip(st.columns(len(numbers)), numbers.items(), strict=True):
+        column.metric(label, value)
+    st.image(figures.overview(vitals, episodes, findings), width="stretch")
 
 
 def _report(
@@ -80,8 +68,10 @@ def _report(
                 alike = similarity.neighbours(archive, patient, reporter.unet)
                 context = Context(patient, alike, reporter.notes)
             made = reporter.make(archive, recording, episode if one_episode else None, context)
-            saved = archive.add_report(recording, made.subject, made.html)
-        history.show_report(archive, saved)
+            put_in_address("report", archive.add_report(recording, made.subject, made.html).key)
+    for report in archive.reports(recording):
+        if report.key == in_address("report"):
+            history.show_report(archive, patient, report)
 
 
 @st.fragment
@@ -90,12 +80,14 @@ def _closer_look(app: AppContext, patient: Patient, recording: Recording) -> Non
     with errors_shown(), open_archive(app.archive_file) as archive:
         if recording not in archive.recordings(patient):  # another tab has deleted it
             go_to()
-        episodes = archive.episodes(recording)
-        st.subheader("Episodes")
-        episode = _choose(recording, episodes)
+        details, episodes = archive.details(recording), archive.episodes(recording)
+        st.subheader("Waveform")
+        scroller = Scroller(recording, details, episodes)
+        scroller.jumps()
+        episode = scroller.episode()
         picture = st.empty()
-        shown = excerpt.read(archive, recording, _scroller(recording, episode), app.reporter.unet)
-        picture.image(figures.waveform(shown, episodes), width="stretch")
+        shown = excerpt.read(archive, recording, scroller.start_s(), app.reporter.unet)
+        picture.image(figures.waveform(shown, episodes, details.findings), width="stretch")
         _report(app, archive, patient, recording, episode)
 
 
@@ -107,9 +99,10 @@ def show(app: AppContext, archive: Archive, patient: Patient) -> None:
             go_to(page="Add a recording")
         return
     names = {key: history.title(each) for key, each in recordings.items()}
-    key = st.selectbox("Recording", names, 0, names.__getitem__, key=f"recording-{patient.key}")
-    recording = recordings[key]
-    st.text(history.summary(recording))
-    overview = figures.overview(archive.vitals(recording), archive.episodes(recording))
-    st.image(overview, width="stretch")
-    _closer_look(app, patient, recording)
+    if st.session_state.get(widget := f"recording-{patient.key}") not in names:
+        remembered = in_address("recording")
+        st.session_state[widget] = remembered if remembered in names else next(iter(names))
+    key = st.selectbox("Recording", names, format_func=names.__getitem__, key=widget)
+    put_in_address("recording", key)
+    _overview(archive, recordings[key])
+    _closer_look(app, patient, recordings[key])
