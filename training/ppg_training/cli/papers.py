@@ -86,7 +86,7 @@ def unet(
     config: Annotated[Path, typer.Option(show_default="the published figures'")] = UNET,
     split: SplitOption = "validation",
     text_encoder: Annotated[
-        str | None, typer.Option(help="A BERT's name or folder.", show_default="BioBERT")
+        str | None, typer.Option(help="A BERT's name or folder.", show_default="Bio_ClinicalBERT")
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Narrow, and an epoch or two.")] = False,
 ) -> None:

@@ -3,10 +3,10 @@
 Signals are (batch, channel, 1, time), since a 1 x k Conv2d trains fastest.
 """
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -44,10 +44,12 @@ def _stretched(features: Tensor, like: Tensor) -> Tensor:
     )
 
 
-def _classifier(*widths: int) -> nn.Sequential:
+def _classifier(*widths: int, dropout: float = 0.3) -> nn.Sequential:
     layers = nn.Sequential()
     for before, after in pairwise(widths):
-        layers.extend([nn.Linear(before, after), nn.LayerNorm(after), nn.ReLU(), nn.Dropout(0.3)])
+        layers.extend(
+            [nn.Linear(before, after), nn.LayerNorm(after), nn.ReLU(), nn.Dropout(dropout)]
+        )
     return layers.append(nn.Linear(widths[-1], len(CLASSES)))
 
 
@@ -69,6 +71,12 @@ class Scaler(nn.Module):
         filled, kept = torch.where(rows.isnan(), self.typical, rows), torch.tensor(binary)
         self.centre = filled.mean(0).masked_fill(kept, 0)
         self.spread = filled.std(0).masked_fill(kept | (filled.std(0) == 0), 1)
+
+    def fit_range(self, rows: Tensor) -> None:
+        """To 0..1, in place of standardising."""
+        self.typical = rows.nanmedian(0).values.nan_to_num()
+        self.centre, highest = torch.where(rows.isnan(), self.typical, rows).aminmax(dim=0)
+        self.spread = (highest - self.centre).masked_fill(highest == self.centre, 1)
 
     def forward(self, rows: Tensor) -> Tensor:
         return (torch.where(rows.isnan(), self.typical, rows) - self.centre) / self.spread
@@ -128,10 +136,10 @@ class Baseline(Network):
 
 
 class _Residual(nn.Module):
-    def __init__(self, before: int, after: int) -> None:
+    def __init__(self, before: int, after: int, kernel: int) -> None:
         super().__init__()
-        self.body = nn.Sequential(_conv(before, after, 3, 2), nn.BatchNorm2d(after), nn.ReLU())
-        self.body.extend([_conv(after, after), nn.BatchNorm2d(after)])
+        self.body = nn.Sequential(_conv(before, after, kernel, 2), nn.BatchNorm2d(after), nn.ReLU())
+        self.body.extend([_conv(after, after, kernel), nn.BatchNorm2d(after)])
         self.shortcut = nn.Sequential(_conv(before, after, 1, 2), nn.BatchNorm2d(after))
 
     def forward(self, features: Tensor) -> Tensor:
@@ -141,11 +149,11 @@ class _Residual(nn.Module):
 class WaveEncoder(nn.Module):
     WIDTHS = (32, 64, 128, 256)
 
-    def __init__(self) -> None:
+    def __init__(self, kernel: int) -> None:
         super().__init__()
         stem = nn.Sequential(_conv(1, self.WIDTHS[0], 15, 2), nn.BatchNorm2d(self.WIDTHS[0]))
         self.levels = nn.ModuleList([stem.extend([nn.ReLU(), nn.MaxPool2d((1, 2))])])
-        self.levels.extend(_Residual(a, b) for a, b in pairwise(self.WIDTHS))
+        self.levels.extend(_Residual(a, b, kernel) for a, b in pairwise(self.WIDTHS))
         self.projection = nn.Linear(self.WIDTHS[-1], EMBEDDING)
 
     def forward(self, wave: Tensor) -> tuple[Tensor, list[Tensor]]:
@@ -159,15 +167,17 @@ class WaveEncoder(nn.Module):
 class Proposed(Network):
     """Its clinical encoder serves the pretraining and finds similar patients, and no more."""
 
-    def __init__(self) -> None:
+    def __init__(self, kernel: int, dropout: float) -> None:
         super().__init__()
-        self.encoder = WaveEncoder()
+        self.encoder = WaveEncoder(kernel)
         self.clinical_encoder = nn.Sequential(
             nn.Linear(len(VARIABLES), 64), nn.BatchNorm1d(64), nn.ReLU(), nn.Linear(64, EMBEDDING)
         )
         self.decoder = _Decoder(list(WaveEncoder.WIDTHS))
         self.masker = nn.Sequential(_conv(WaveEncoder.WIDTHS[0], 16, 1), nn.ReLU(), _conv(16, 1, 1))
-        self.classifier = _classifier(EMBEDDING + HRV_FEATURES + len(VARIABLES), 128, 64)
+        self.classifier = _classifier(
+            EMBEDDING + HRV_FEATURES + len(VARIABLES), 128, 64, dropout=dropout
+        )
 
     def clinical_embedding(self, clinical: Tensor) -> Tensor:
         return Tensor.float(self.clinical_encoder(self.clinical_scaler(clinical)))
@@ -179,15 +189,16 @@ class Proposed(Network):
         return Outputs(self.classifier(fused).float(), mask.flatten(1).float())
 
 
-VARIANTS: dict[str, Callable[[int], Network]] = {
-    "wave": lambda width: Baseline(width, hrv=False, clinical=False),
-    "clinical": lambda width: Baseline(width, hrv=False, clinical=True),
-    "baseline": lambda width: Baseline(width, hrv=True, clinical=False),
-    "unpretrained": lambda width: Proposed(),
-    "proposed": lambda width: Proposed(),
-    "augmented": lambda width: Proposed(),
-}
-"""From the width of the baseline's first level."""
+_BASELINES = {"wave": (False, False), "clinical": (False, True), "baseline": (True, False)}
+VARIANTS = (*_BASELINES, "unpretrained", "proposed", "augmented")
+
+
+def build(variant: str, config: Mapping[str, Any]) -> Network:
+    if variant in _BASELINES:
+        hrv, clinical = _BASELINES[variant]
+        return Baseline(config["baseline_width"], hrv=hrv, clinical=clinical)
+    # Runs of ppg-sdk 0.1 name neither.
+    return Proposed(config.get("residual_kernel", 3), config.get("dropout", 0.3))
 
 
 def load(run: Path) -> Network:
@@ -195,7 +206,7 @@ def load(run: Path) -> Network:
     checkpoint = read_checkpoint(run)
     try:
         config = checkpoint["config"]
-        network = VARIANTS[config["variant"]](config["baseline_width"])
+        network = build(config["variant"], config)
         if checkpoint["done"] < config["steps"]:
             raise DataError(f"{run} is not finished: run its command again")
         network.load_state_dict(checkpoint["best"])

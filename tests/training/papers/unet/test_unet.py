@@ -60,7 +60,9 @@ def bert(tmp_path_factory):
 @pytest.fixture(scope="module")
 def trained(folder, bert, tmp_path_factory):
     out, quick = tmp_path_factory.mktemp("runs"), read(training.Settings, UNET).for_quick_run()
-    settings = replace(quick, text_encoder=bert, seeds=[0], epochs=12, bfloat16=False)
+    settings = replace(
+        quick, text_encoder=bert, seeds=[0], epochs=12, learning_rate=1e-3, bfloat16=False
+    )
     run.run(folder, out, settings, "test")
     return out
 
@@ -69,13 +71,15 @@ def test_every_variant_is_scored_and_the_proposed_one_learns(trained):
     found = {
         measure.name: measure.values for measure in results.read(trained / "test.json").measures
     }
-    assert found.keys() == VARIANTS.keys()
+    assert found.keys() == set(VARIANTS)
     assert found["proposed"]["Dice"] > 0.8
     assert (trained / "test.md").read_text().count("### Table") == 4
 
 
 def test_the_network_starts_from_the_pretraining(trained):
-    pretrained = read_checkpoint(trained / "proposed-0" / "contrast")["model"]
+    pretrained = read_checkpoint(trained / "proposed-0" / "contrast")["best"]
+    encoder = load(trained / "proposed-0").encoder.state_dict()
+    assert all(torch.equal(each, pretrained[f"encoder.{name}"]) for name, each in encoder.items())
     stems = {
         name: load(trained / f"{name}-0").state_dict()["clinical_encoder.3.weight"]
         for name in ("proposed", "unpretrained")
@@ -153,13 +157,17 @@ def test_the_losses_have_their_textbook_values():
     assert halves == pytest.approx((np.log(2) + 1 / 3) / 2, abs=1e-3)
     aligned = losses.info_nce(3 * torch.eye(2), torch.eye(2), torch.arange(2), 0.5)
     assert aligned == pytest.approx(np.log(1 + np.exp(-2)))
+    assert (
+        losses.info_nce(torch.ones(2, 2), torch.eye(2), torch.arange(2), 1, torch.eye(2) == 0) == 0
+    )
 
 
 def test_dice_is_pooled_over_all_clips_and_also_given_by_abnormal_clip():
     true, found = torch.tensor([[1, 1, 0, 0], [0, 0, 0, 0]]), torch.tensor([[1, 0, 0, 0], [1] * 4])
     labels = torch.tensor([1, 0])
-    metrics = scores.of(labels, found > 0, examples.Examples(None, None, None, labels, true))
+    metrics = scores.of(labels, found > 0, examples.Examples(None, None, None, labels, true, None))
     assert (metrics["Dice"], metrics["Dice by abnormal clip"]) == pytest.approx((2 / 7, 2 / 3))
+    assert (metrics["Dice by clip"], metrics["Dice by batch"]) == pytest.approx((1 / 3, 2 / 3))
 
 
 def test_the_papers_split_is_read_whole(data):

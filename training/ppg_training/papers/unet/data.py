@@ -19,6 +19,8 @@ class Examples(NamedTuple):
     clinical: Tensor
     label: Tensor
     mask: Tensor
+    patient: Tensor
+    """A number that is the same for the clips of one."""
 
     @property
     def inputs(self) -> tuple[Tensor, Tensor, Tensor]:
@@ -32,6 +34,7 @@ def read(folder: Path, split: str, twins: bool = False) -> tuple[Examples, int]:
         raise DataError(f"{folder} has no {split} clips")
     if twins:
         found += list(augmentation.steady_twins(found, np.random.default_rng(0)))
+    patients = sorted({clip.case for clip in found})
     rows = [
         (
             clips.standardised(clip.ppg),
@@ -39,11 +42,12 @@ def read(folder: Path, split: str, twins: bool = False) -> tuple[Examples, int]:
             clinical.as_row(cases.get(clip.case, {})),
             clips.CLASSES.index(clip.label),
             clips.resized_mask(clip.abnormal),
+            patients.index(clip.case),
         )
         for clip in found
     ]
     columns = Examples(*(torch.tensor(np.array(each)).float() for each in zip(*rows, strict=True)))
-    return columns._replace(label=columns.label.long()), len({clip.case for clip in found})
+    return columns._replace(label=columns.label.long()), len(patients)
 
 
 class Batches(torch.utils.data.Dataset[Examples]):

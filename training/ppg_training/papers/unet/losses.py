@@ -17,6 +17,12 @@ def segmentation(logits: Tensor, masks: Tensor) -> Tensor:
     return Tensor.mean(functional.binary_cross_entropy_with_logits(logits, masks) + 1 - dice) / 2
 
 
-def info_nce(queries: Tensor, keys: Tensor, matches: Tensor, temperature: float) -> Tensor:
+def info_nce(
+    queries: Tensor, keys: Tensor, matches: Tensor, temperature: float, spared: Tensor | None = None
+) -> Tensor:
+    """`spared` marks, for each query, the keys that are no negatives of it."""
     cosines = functional.normalize(queries.float()) @ functional.normalize(keys.float()).T
-    return functional.cross_entropy(cosines.float() / temperature, matches)
+    logits = cosines.float() / temperature
+    if spared is not None:
+        logits = logits.masked_fill(spared, -torch.inf)
+    return functional.cross_entropy(logits, matches)

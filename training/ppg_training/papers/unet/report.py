@@ -17,7 +17,14 @@ _NAMES = {
     "augmented": "Proposed, with our augmentation",
 }
 _F1 = [f"{name} F1" for name in CLASSES]
-_MASKS = ["sample accuracy", "Dice", "IoU"]
+_MASKS = [
+    "sample accuracy",
+    "Dice",
+    "IoU",
+    "Dice by abnormal clip",
+    "Dice by clip",
+    "Dice by batch",
+]
 
 
 def _by_class(metric: str, *values: float) -> dict[str, float]:
@@ -25,11 +32,11 @@ def _by_class(metric: str, *values: float) -> dict[str, float]:
 
 
 _PAPER = {
-    "wave": {"accuracy": 0.8254, "Dice": 0.5532},
-    "clinical": {"accuracy": 0.8541, "Dice": 0.5795},
-    "baseline": {"accuracy": 0.8627, "sample accuracy": 0.8983, "Dice": 0.5815, "IoU": 0.4213}
+    "wave": {"accuracy": 0.8254, "Dice by clip": 0.5532},
+    "clinical": {"accuracy": 0.8541, "Dice by clip": 0.5795},
+    "baseline": {"accuracy": 0.8627, "sample accuracy": 0.8983, "Dice by clip": 0.5815}
     | _by_class("F1", 0.9452, 0.7940, 0.7778, 0.6000),
-    "proposed": {"accuracy": 0.9119, "sample accuracy": 0.9344, "Dice": 0.7167, "IoU": 0.5902}
+    "proposed": {"accuracy": 0.9119, "sample accuracy": 0.9344, "Dice by batch": 0.7167}
     | _by_class("F1", 0.9775, 0.8352, 0.8681, 0.2857)
     | _by_class("precision", 0.9849, 0.7451, 0.9405, 1.0)
     | _by_class("recall", 0.9703, 0.95, 0.8061, 0.1667),
@@ -39,8 +46,12 @@ _PAPER = {
 def tables(runs: Sequence[Measure]) -> str:
     """From one measure for each variant and seed."""
 
+    ran = {run.name for run in runs}
+
     def cell(variant: str, metric: str) -> str:
         values = [run.values[metric] for run in runs if run.name == variant]
+        if not values:
+            return "-"
         ours = f"{np.mean(values):.3f}"
         if len(values) > 1:
             ours += f" ± {np.std(values, ddof=1):.3f}"
@@ -48,7 +59,7 @@ def tables(runs: Sequence[Measure]) -> str:
         return ours if theirs is None else f"{ours} ({theirs:.3f})"
 
     def by_variant(variants: Sequence[str], metrics: Sequence[str]) -> str:
-        body = [(_NAMES[v], *(cell(v, metric) for metric in metrics)) for v in variants]
+        body = [(_NAMES[v], *(cell(v, metric) for metric in metrics)) for v in variants if v in ran]
         return markdown_table(("Network", *metrics), body)
 
     main, metrics = ("baseline", "proposed", "augmented"), ("precision", "recall", "F1")
@@ -56,7 +67,7 @@ def tables(runs: Sequence[Measure]) -> str:
     parts = {
         "Table 2: classes": by_variant(main, ["accuracy", *_F1]),
         "Table 3: the proposed network by class": markdown_table(("Class", *metrics), by_class),
-        "Table 4: masks": by_variant(main, [*_MASKS, "Dice by abnormal clip"]),
+        "Table 4: masks": by_variant(main, _MASKS),
         "Table 5: what each part adds": by_variant(list(_NAMES), ["accuracy", "Dice"]),
     }
     return "\n".join(f"### {title}\n\n{table}\n" for title, table in parts.items())

@@ -5,6 +5,7 @@ from itertools import product
 from pathlib import Path
 
 import ppg_command
+from ppg_training.errors import DataError
 from ppg_training.evaluation.results import Measure, Results, write
 from ppg_training.models.unet import VARIANTS
 from ppg_training.papers.unet import data, descriptions, report, scores
@@ -12,10 +13,12 @@ from ppg_training.papers.unet.training import Run, Settings
 
 
 def run(folder: Path, out: Path, settings: Settings, split: str) -> None:
+    if unknown := set(settings.variants) - set(VARIANTS):
+        raise DataError(f"the variant {unknown.pop()!r} is not one of {', '.join(VARIANTS)}")
     validation, (scored, patients) = data.read(folder, "validation")[0], data.read(folder, split)
     trains = {twins: data.read(folder, "train", twins)[0] for twins in (False, True)}
     texts, measures = descriptions.encoded(settings.text_encoder), []
-    for variant, seed in product(reversed(VARIANTS), settings.seeds):
+    for variant, seed in product(settings.variants, settings.seeds):
         each = Run(variant, seed, settings, out / f"{variant}-{seed}")
         train = trains[each.augmented]
         network = each.network(train)

@@ -7,7 +7,16 @@ from torch import Tensor, nn
 from ppg_app.unet.clips import CLASSES
 from ppg_training.papers.unet.data import Examples
 
-_BATCH = 64
+_BATCH, _PAPERS_BATCH = 64, 32
+
+
+def _dice_by_batch(found: Tensor, true: Tensor) -> Tensor:
+    batches = zip(torch.split(found, _PAPERS_BATCH), torch.split(true, _PAPERS_BATCH), strict=True)
+    return (
+        torch.stack([2 * (a & b).sum() / (a.sum() + b.sum()) for a, b in batches])
+        .nan_to_num(1)
+        .mean()
+    )
 
 
 def of(guesses: Tensor, found: Tensor, examples: Examples) -> dict[str, float]:
@@ -20,6 +29,9 @@ def of(guesses: Tensor, found: Tensor, examples: Examples) -> dict[str, float]:
         "Dice": 2 * both.sum() / (both + either).sum(),
         "IoU": both.sum() / either.sum(),
         "Dice by abnormal clip": (2 * both / (both + either))[true.any(1)].mean(),
+        # The paper's own two, for its baseline and for its proposed network.
+        "Dice by clip": (2 * both / (both + either)).nan_to_num(1).mean(),
+        "Dice by batch": _dice_by_batch(found & (guesses != 0)[:, None], true),
     }
     by_class = precision_recall_fscore_support(
         examples.label, guesses, labels=range(len(CLASSES)), zero_division=0

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -12,7 +13,7 @@ from torch.optim.lr_scheduler import LambdaLR
 from ppg_app.unet.clinical import VARIABLES
 from ppg_app.unet.clips import CLASSES, HRV_FEATURES
 from ppg_training.engine import loop
-from ppg_training.models.unet import EMBEDDING, VARIANTS, Network, Proposed
+from ppg_training.models.unet import EMBEDDING, Network, Proposed, build
 from ppg_training.papers.unet import losses, scores
 from ppg_training.papers.unet.data import Batches, Examples
 
@@ -22,6 +23,7 @@ class Settings:
     """configs/unet.toml explains each."""
 
     text_encoder: str
+    variants: list[str]
     seeds: list[int]
     batch: int
     weight_decay: float
@@ -31,14 +33,20 @@ class Settings:
     baseline_epochs: int
     baseline_learning_rate: float
     pretraining_epochs: int
+    pretraining_learning_rate: float
     temperature: float
+    clinical_weight: float
+    text_weight: float
+    residual_kernel: int
+    projection_head: bool
+    spares_alike_negatives: bool
     epochs: int
-    frozen_epochs: int
     learning_rate: float
+    dropout: float
 
     def for_quick_run(self) -> "Settings":
-        fewer = dict.fromkeys(("baseline_epochs", "pretraining_epochs", "frozen_epochs"), 1)
-        return replace(self, seeds=[0, 1], baseline_width=8, epochs=2, **fewer)  # type: ignore[arg-type]
+        fewer = {"baseline_epochs": 1, "pretraining_epochs": 1, "epochs": 2}
+        return replace(self, seeds=[0, 1], baseline_width=8, **fewer)  # type: ignore[arg-type]
 
 
 _PRETRAINED = "proposed", "augmented"
@@ -49,14 +57,20 @@ Progress = Iterator[tuple[int, int]]
 
 
 class _Contrast(nn.Module):
-    def __init__(self, network: Proposed, texts: Tensor) -> None:
+    def __init__(self, network: Proposed, texts: Tensor, has_head: bool) -> None:
         super().__init__()
+        self.head = nn.Sequential()
+        if has_head:
+            self.head.extend(
+                [nn.Linear(EMBEDDING, EMBEDDING), nn.ReLU(), nn.Linear(EMBEDDING, EMBEDDING)]
+            )
         self.encoder, self.text = network.encoder, nn.Linear(texts.shape[1], EMBEDDING)
         self.patient = nn.Sequential(network.clinical_scaler, network.clinical_encoder)
         self.texts = nn.Parameter(texts, requires_grad=False)
 
     def forward(self, batch: Examples) -> tuple[Tensor, Tensor, Tensor]:
-        return self.encoder(batch.wave)[0], self.patient(batch.clinical), self.text(self.texts)
+        waves = self.head(self.encoder(batch.wave)[0])
+        return waves, self.patient(batch.clinical), self.text(self.texts)
 
 
 @dataclass(frozen=True)
@@ -75,9 +89,14 @@ class Run:
 
     def network(self, train: Examples) -> Network:
         torch.manual_seed(self.seed)
-        network = VARIANTS[self.variant](self.settings.baseline_width)
-        network.hrv_scaler.fit(train.hrv, [False] * HRV_FEATURES)
-        network.clinical_scaler.fit(train.clinical, [bool(v.choices) for v in VARIABLES.values()])
+        network = build(self.variant, asdict(self.settings))
+        if isinstance(network, Proposed):
+            network.hrv_scaler.fit(train.hrv[train.label == 0], [False] * HRV_FEATURES)
+            network.clinical_scaler.fit_range(train.clinical)
+        else:
+            network.hrv_scaler.fit(train.hrv, [False] * HRV_FEATURES)
+            is_binary = [bool(variable.choices) for variable in VARIABLES.values()]
+            network.clinical_scaler.fit(train.clinical, is_binary)
         return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
 
     def _job(
@@ -87,75 +106,80 @@ class Run:
         epochs: int,
         learning_rate: float,
         step_losses: Callable[[nn.Module, Examples, int], loop.Losses],
-        frozen_steps: int = 0,
+        validate: Callable[[nn.Module], float],
     ) -> loop.Job:
-        """Warms up for an epoch, then follows a cosine. The encoder may be frozen at first."""
+        """Warms up for an epoch, then follows a cosine. It ends with the best epoch's weights."""
         settings, steps = self.settings, epochs * batches.per_epoch
-        named = list(model.named_parameters())
-        groups = [
-            {"params": [p for name, p in named if name.startswith("encoder") == is_encoder]}
-            for is_encoder in (False, True)
-        ]
+        trained = [each for each in model.parameters() if each.requires_grad]
         optimiser = torch.optim.AdamW(
-            groups, learning_rate, weight_decay=settings.weight_decay, fused=True
+            trained, learning_rate, weight_decay=settings.weight_decay, fused=True
         )
 
         def rate_share(step: int) -> float:
             warm_up = min((step + 1) / batches.per_epoch, 1)
             return warm_up * (1 + math.cos(math.pi * step / steps)) / 2
 
+        # Which other runs there are changes nothing in this one.
+        own = {
+            "variants": [self.variant],
+            "seeds": [self.seed],
+            "variant": self.variant,
+            "steps": steps,
+        }
         return loop.Job(
-            asdict(settings) | {"variant": self.variant, "seed": self.seed, "steps": steps},
+            asdict(settings) | own,
             self.seed,
             steps,
             model,
             optimiser,
             batches,
             step_losses,
-            LambdaLR(
-                optimiser,
-                [rate_share, lambda step: rate_share(step) if step >= frozen_steps else 0.0],
-            ),
+            LambdaLR(optimiser, rate_share),
             gradient_limit=1.0,
             bfloat16=settings.bfloat16,
+            validate=validate,
+            validate_every=batches.per_epoch,
         )
 
-    def _pretrain(self, network: Proposed, train: Examples, texts: Tensor) -> Progress:
+    def _pretrain(
+        self, network: Proposed, train: Examples, validation: Examples, texts: Tensor
+    ) -> Progress:
         settings = self.settings
 
         def step_losses(model: nn.Module, batch: Examples, step: int) -> loop.Losses:
             waves, patients, states = model(batch)
-            own = torch.arange(len(waves), device=waves.device)
-            clinical = losses.info_nce(waves, patients, own, settings.temperature)
+            own, spared = torch.arange(len(waves), device=waves.device), None
+            if settings.spares_alike_negatives:
+                alike = (batch.patient == batch.patient[:, None]) | (
+                    batch.label == batch.label[:, None]
+                )
+                spared = alike & (own != own[:, None])
+            clinical = losses.info_nce(waves, patients, own, settings.temperature, spared)
             state = losses.info_nce(waves, states, batch.label, settings.temperature)
-            return {"clinical": clinical, "state": state, "total": clinical + state}
+            total = settings.clinical_weight * clinical + settings.text_weight * state
+            return {"clinical": clinical, "state": state, "total": total}
 
-        batches, epochs = self._batches(train), settings.pretraining_epochs
         job = self._job(
-            _Contrast(network, texts), batches, epochs, settings.learning_rate, step_losses
+            _Contrast(network, texts, settings.projection_head),
+            self._batches(train),
+            settings.pretraining_epochs,
+            settings.pretraining_learning_rate,
+            step_losses,
+            partial(_by_loss, step_losses, validation),
         )
         return ((done, job.steps) for done, _ in loop.run_job(job, self.folder / "contrast", 0))
 
     def _train(self, network: Network, train: Examples, validation: Examples) -> Progress:
-        """The network ends as it was after the epoch with the best accuracy plus Dice."""
-        settings, batches = self.settings, self._batches(train)
-        frozen_steps = 0
-        if self.variant in _PRETRAINED:
-            frozen_steps = settings.frozen_epochs * batches.per_epoch
-        epochs, learning_rate, weights = settings.epochs, settings.learning_rate, _PROPOSED_WEIGHTS
-        if isinstance(network, Proposed):
-            network.clinical_encoder.requires_grad_(False)
-        else:
-            epochs, learning_rate = settings.baseline_epochs, settings.baseline_learning_rate
-            weights = _BASELINE_WEIGHTS
+        settings, is_frozen = self.settings, self.variant in _PRETRAINED
         class_weights = train.label.bincount(minlength=len(CLASSES)).clamp(min=1) ** -0.5
         class_weights /= class_weights[train.label].mean()
+        weights = _PROPOSED_WEIGHTS if isinstance(network, Proposed) else _BASELINE_WEIGHTS
 
         def step_losses(model: nn.Module, batch: Examples, step: int) -> loop.Losses:
-            if isinstance(network, Proposed):
-                network.encoder.train(step > frozen_steps)
+            if isinstance(network, Proposed) and is_frozen:
+                network.encoder.eval()
             clinical = batch.clinical
-            if self.augmented:  # another patient's variables cannot give the class away
+            if self.augmented and model.training:  # another patient's cannot give the class away
                 clinical = clinical.roll(1, 0)
             classes, mask = model(batch.wave, batch.hrv, clinical)
             focal = losses.focal(
@@ -164,17 +188,37 @@ class Run:
             overlap = losses.segmentation(mask, batch.mask)
             return {"total": weights[0] * focal + weights[1] * overlap}
 
-        def validate(model: nn.Module) -> float:
+        def by_scores(model: nn.Module) -> float:
             found = scores.measure(model, validation)
             return found["accuracy"] + found["Dice"]
 
-        job = self._job(network, batches, epochs, learning_rate, step_losses, frozen_steps)
-        job = replace(job, validate=validate, validate_every=batches.per_epoch)
+        validate: Callable[[nn.Module], float]
+        if isinstance(network, Proposed):
+            network.clinical_encoder.requires_grad_(False)
+            network.encoder.requires_grad_(not is_frozen)
+            schedule = settings.epochs, settings.learning_rate
+            validate = partial(_by_loss, step_losses, validation)
+        else:
+            schedule = settings.baseline_epochs, settings.baseline_learning_rate
+            validate = by_scores
+        job = self._job(network, self._batches(train), *schedule, step_losses, validate)
         return ((done, job.steps) for done, _ in loop.run_job(job, self.folder, 0))
 
     def steps(
         self, network: Network, train: Examples, validation: Examples, texts: Tensor
     ) -> Progress:
         if isinstance(network, Proposed) and self.variant in _PRETRAINED:
-            yield from self._pretrain(network, train, texts)
+            yield from self._pretrain(network, train, validation, texts)
         yield from self._train(network, train, validation)
+
+
+@torch.no_grad()
+def _by_loss(
+    step_losses: Callable[[nn.Module, Examples, int], loop.Losses],
+    validation: Examples,
+    model: nn.Module,
+) -> float:
+    """The lower the validation loss, the higher this is."""
+    device = next(model.parameters()).device
+    batch = Examples(*(column.to(device) for column in validation))
+    return -float(step_losses(model, batch, 0)["total"])
