@@ -18,6 +18,12 @@ def test_the_readmes_python_runs(command, root, tmp_path):
     assert " ok 7" in command("python", "-c", script, cwd=tmp_path).stdout
 
 
+@pytest.mark.parametrize("name", ["api", "alarms", "spo2", "analysis"])
+def test_a_pages_python_runs(command, root, tmp_path, name):
+    first = blocks(root / "docs" / f"{name}.md", "python")[0]
+    assert command("python", "-c", first, cwd=tmp_path).stdout.strip() not in ("", "None")
+
+
 def test_the_tutorial_runs_from_top_to_bottom(command, programs, root, tmp_path):
     page = root / "docs" / "tutorial.md"
     printed = command("python", "-c", "".join(blocks(page, "python")), cwd=tmp_path).stdout

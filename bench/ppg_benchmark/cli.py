@@ -32,6 +32,10 @@ def run(
     recording: RecordingOption = None,
     column: ColumnOption = None,
     rate: RateOption = None,
+    also: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Another recording, for a row of its own. Repeat it."),
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(
@@ -39,7 +43,7 @@ def run(
         ),
     ] = None,
     quick: Annotated[
-        bool, typer.Option("--quick", help="Fewer rounds, and no serial ports.")
+        bool, typer.Option("--quick", help="Fewer rounds, short files, and no serial ports.")
     ] = False,
 ) -> None:
     """Print time or instructions, memory and size, and save them as JSON and as a plot."""
@@ -51,7 +55,8 @@ def run(
 
         import_module("psutil")
         measure = import_module(f"ppg_benchmark.{target.replace('-', '_')}").measure
-        signal = workload.read(recording, column, rate)
+        others = tuple(workload.read(each, None, None) for each in also or ())
+        signal = workload.read(recording, column, rate)._replace(others=others)
     with ppg_command.progress_bar() as progress, TemporaryDirectory() as scratch:
         progress.add_task(f"Measuring for {target}", total=None)
         found: Results = measure(target, signal, Path(scratch), quick)

@@ -5,17 +5,17 @@ import os
 import platform
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 
-from ppg_benchmark import board, cases, probes
-from ppg_benchmark.probes import peers
+from ppg_benchmark import board, cases, probes, saved_files
+from ppg_benchmark.probes import peers, recordings
 from ppg_benchmark.results import run_results, single, spread
-from ppg_benchmark.workload import Workload
+from ppg_benchmark.workload import SECONDS, Workload
 from ppg_sdk import runtimes
 from ppg_training.evaluation.results import Better, Measure, Results
 
@@ -24,7 +24,7 @@ _OTHER_USES = {
     "interleaved": "Update among 1,000 interleaved streams",
     "one by one": "Update, one sample at a time",
     "still": "Update with a still accelerometer",
-    "moving": "Update in simulated motion, with acceleration",
+    "moving": "Update in simulated motion, with acceleration and red",
     "searching": "Update while searching noise",
 }
 
@@ -37,30 +37,49 @@ def _versions() -> dict[str, str]:
     return found
 
 
-def _speed(signal_file: Path, ours: cases.Cases, rounds: int) -> Iterator[Measure]:
-    found = probes.run("speed", signal_file, json.dumps(ours), rounds)
+def _speed(workload: Workload, scratch: Path, ours: cases.Cases, rounds: int) -> Iterator[Measure]:
+    files = workload.saved(scratch), workload.others_saved(scratch)
+    found = probes.run("speed", *files, json.dumps(ours), rounds)
     cpu_us, default = found["cpu_us"], next(iter(ours))
 
     def cost(name: str, label: str, better: Better = "lower", note: str = "") -> Measure:
         measure = spread(name, found["latencies_us"][label], "us", better, note)
         return replace(measure, values=measure.values | {"value": cpu_us[label]})
 
-    def speed_up(label: str) -> float:
-        return float(cpu_us[peers.FASTEST] / cpu_us[label])
+    def against_peer(label: str) -> list[str]:
+        return [f"{cpu_us[peers.FASTEST] / cpu_us[label]:.1f}x faster"] if has_peer else []
 
     if has_peer := peers.FASTEST in cpu_us:
-        yield single("Faster than NeuroKit2", speed_up(default), "times", "higher", default)
+        ratio = cpu_us[peers.FASTEST] / cpu_us[default]
+        yield single("Faster than NeuroKit2", ratio, "times", "higher", default)
     yield single("Streams a core", 1e6 / cpu_us[default], "streams", "higher", default)
     for label in ours:
-        yield cost(
-            f"Update, {label}", label, note=f"{speed_up(label):.1f}x faster" if has_peer else ""
-        )
+        yield cost(f"Update, {label}", label, note="".join(against_peer(label)))
+    for other in workload.others:
+        label = f"Update on {other.name}"
+        notes = [] if other.acceleration_g is None else ["with acceleration"]
+        yield cost(label, label, note=", ".join(against_peer(label) + notes))
     for label, name in _OTHER_USES.items():
-        yield cost(name, label, note=f"{cpu_us[label] / cpu_us[default]:.2f}x an update")
+        notes = [f"{cpu_us[label] / cpu_us[default]:.2f}x an update"]
+        yield cost(name, label, note=", ".join(against_peer(label) + notes))
     for label in cpu_us:
-        if label not in ours and label not in _OTHER_USES:
+        if label not in ours and label not in _OTHER_USES and not label.startswith("Update"):
             yield cost(label, label, "neither", "on the newest 30 s")
     yield from cases.stage_measures(found["stages_us"], "us")
+
+
+def _recordings(signal_file: Path, loops: list[int]) -> Iterator[Measure]:
+    found: dict[str, list[float]] = probes.run("recordings", signal_file, *loops)
+    plainest = f"ppg analyze on {saved_files.PLAINEST}"
+    for name, times_s in found.items():
+        for size, (count, time_s) in enumerate(zip(loops, times_s, strict=True)):
+            note = ""
+            if name == recordings.ANALYZE and recordings.PEER in found:
+                note = f"{found[recordings.PEER][size] / time_s:.1f}x faster than ppg_process"
+            elif name.startswith("ppg analyze on") and name != plainest:
+                note = f"{time_s / found[plainest][size]:.2f}x {saved_files.PLAINEST}"
+            better: Better = "neither" if name.startswith("NeuroKit2") else "lower"
+            yield single(f"{name}, {count * SECONDS // 60} min", 1000 * time_s, "ms", better, note)
 
 
 def _footprint(signal_file: Path, runtime: str, repeats: int) -> Iterator[Measure]:
@@ -84,9 +103,15 @@ def measure(target: str, workload: Workload, scratch: Path, quick: bool) -> Resu
     if name := board.raspberry_pi():
         hardware |= {"Board": name, "Temperature before": board.temperature()}
     ours, signal_file = cases.prepare(runtimes.installed(), scratch), workload.saved(scratch)
-    measures = list(_speed(signal_file, ours, 2 if quick else 15))
+    with ExitStack() as stack:
+        flags = stack.enter_context(board.sampling_throttling()) if name else []
+        measures = list(_speed(workload, scratch, ours, 2 if quick else 15))
+        measures += _recordings(signal_file, [1] if quick else [1, 15])
     if name:
-        hardware |= {"Temperature after": board.temperature(), "Throttling": board.throttling()}
+        hardware |= {
+            "Temperature after": board.temperature(),
+            "Throttling": board.throttling(flags),
+        }
     if os.name == "posix" and not quick:
         measures.append(_gateway(signal_file))
     for runtime in runtimes.installed():

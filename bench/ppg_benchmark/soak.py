@@ -14,6 +14,8 @@ from ppg_benchmark.probes.costs import RATE_HZ
 from ppg_benchmark.results import single
 from ppg_benchmark.workload import SECONDS, Workload
 from ppg_sdk import PpgError, Stream
+from ppg_signals.simulator.lights import CURVE, lights
+from ppg_signals.simulator.motion import at_rest_g
 from ppg_training.evaluation.results import Measure
 
 _SETTLED_S = 60  # the signal jumps where a loop starts, so its first beats are left out
@@ -22,11 +24,17 @@ _MOST_GROWTH_KB = 1000
 
 
 def stream(workload: Workload, days: float) -> Iterator[Measure]:
-    """Loops the workload. In every later loop, the beats must fall where they do in loop two."""
-    looped, process = Stream(RATE_HZ), psutil.Process()
+    """Loops the workload, with simulated red light and acceleration.
+
+    In every later loop, the beats must fall where they do in loop two.
+    """
+    looped, process = Stream(RATE_HZ, spo2_curve=CURVE), psutil.Process()
+    infrared, red = lights(workload.pulse, 97)
+    still_g = at_rest_g(len(infrared), np.random.default_rng(0))
 
     def beats_s(loop: int) -> np.ndarray:
-        found_s = [t for r in looped.push(workload.samples) for t in r.beat_times_s]
+        readings = looped.push(infrared, red=red, acceleration_g=still_g)
+        found_s = [t for r in readings for t in r.beat_times_s]
         return np.array([t - loop * SECONDS for t in found_s if t > loop * SECONDS + _SETTLED_S])
 
     beats_s(0)

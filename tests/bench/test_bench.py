@@ -1,18 +1,22 @@
 """Counts and sizes are held to their limits here. Times are not."""
 
 import json
+import re
+import time
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from ppg_benchmark import agreement, arm_system, board, results
+from ppg_benchmark.saved_files import FORMATS
 from ppg_sdk import PpgError
+from ppg_signals.simulator import simulate
 from ppg_training.evaluation.results import write
 
 
-def measured(command, folder, target):
-    done = command("bench", "run", "--target", target, "--quick", cwd=folder)
+def measured(command, folder, target, *options):
+    done = command("bench", "run", "--target", target, "--quick", *options, cwd=folder)
     [file] = folder.glob(f"bench-{target}-*.json")
     assert file.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
     found = results.load(file)
@@ -22,7 +26,12 @@ def measured(command, folder, target):
 
 
 def test_the_host_is_measured_for_each_runtime_beside_the_peers(command, tmp_path):
-    found, by_name = measured(command, tmp_path, "host")
+    rows = np.c_[np.arange(12_500) / 50, simulate("af", 250, 50), np.tile([0, 0, 1], (12_500, 1))]
+    np.savetxt(tmp_path / "af.csv", rows, delimiter=",", header="time_s,ppg,ax,ay,az")
+    found, by_name = measured(command, tmp_path, "host", "--also", "af.csv")
+    assert "with acceleration" in by_name["Update on af.csv"].note
+    for name in "analyze", "Alarms", "ppg report", *(f"ppg analyze on {f}" for f in FORMATS):
+        assert by_name[f"{name}, 4 min"].value > 0
     assert found.method == "native"
     ours = [f"Update, {r} {p}" for r in ("tflite", "onnx") for p in ("int8", "float")]
     for name in [*ours, "NeuroKit2, beats alone", "XResNet1d101, untrained, onnx"]:
@@ -78,7 +87,15 @@ def test_a_pi_tells_its_board_temperature_and_throttling(tmp_path):
         (tmp_path / name).write_text(text)
     assert board.raspberry_pi(tmp_path) == "Raspberry Pi 4 Model B Rev 1.4"
     assert board.temperature(tmp_path) == "61 C"
-    assert board.throttling(tmp_path) == "under-voltage now, throttled since boot"
+    with board.sampling_throttling(tmp_path) as samples:
+        (tmp_path / name).write_text("0\n")  # as the kernel clears it
+        while samples[-1] != 0:
+            time.sleep(0.05)
+    assert re.fullmatch(
+        r"under-voltage in 1 of \d+ samples, throttled between samples or before the run",
+        board.throttling(samples),
+    )
+    assert (board.throttling([0]), board.throttling([None])) == ("none", "unknown")
 
 
 def saved(path, update, streams, peer, signal="simulated"):

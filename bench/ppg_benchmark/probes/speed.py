@@ -14,6 +14,7 @@ from ppg_benchmark.probes import costs, peers
 from ppg_benchmark.probes.costs import RATE_HZ, WARM_UP_S, each, read_every_field, updater
 from ppg_sdk import Stream, bundle
 from ppg_signals.simulator import simulate
+from ppg_signals.simulator.lights import CURVE, lights
 from ppg_signals.simulator.motion import at_rest_g, random_movement
 
 _MANY = 1000
@@ -33,21 +34,22 @@ def _one_by_one(stream: Stream) -> Callable[[list[float]], None]:
     return update
 
 
-def _with_acceleration(
-    samples: np.ndarray, acceleration_g: np.ndarray
+def _with_channels(
+    samples: np.ndarray, **channels: np.ndarray
 ) -> tuple[Callable[[Any], object], Callable[[], list[Any]]]:
-    stream = Stream(RATE_HZ)
-    seconds = list(
-        zip(samples.reshape(-1, RATE_HZ), acceleration_g.reshape(-1, RATE_HZ, 3), strict=True)
-    )
+    """`channels` are the keywords of `push`."""
+    stream, seconds = Stream(RATE_HZ, spo2_curve=CURVE if "red" in channels else None), []
+    for start in range(0, len(samples), RATE_HZ):
+        part = slice(start, start + RATE_HZ)
+        seconds.append((samples[part], {name: values[part] for name, values in channels.items()}))
 
-    def update(second: tuple[np.ndarray, np.ndarray]) -> None:
-        read_every_field(stream.push(second[0], acceleration_g=second[1])[0])
+    def update(second: tuple[np.ndarray, dict[str, np.ndarray]]) -> None:
+        read_every_field(stream.push(second[0], **second[1])[0])
 
     return update, lambda: seconds
 
 
-def main(signal_file: str, cases: str, rounds: str) -> dict[str, Any]:
+def main(signal_file: str, others_file: str, cases: str, rounds: str) -> dict[str, Any]:
     samples = np.load(signal_file)
     seconds = list(samples.reshape(-1, RATE_HZ))
     noise = list(simulate("no_finger", len(seconds), RATE_HZ).reshape(-1, RATE_HZ))
@@ -63,9 +65,13 @@ def main(signal_file: str, cases: str, rounds: str) -> dict[str, Any]:
             stages[label] = costs.stages(_clock_us, 4 * seconds, bundle.load(folder, runtime))
     work["one by one"] = _one_by_one(Stream(RATE_HZ)), lambda: [s.tolist() for s in seconds]
     rng = np.random.default_rng(0)
-    work["still"] = _with_acceleration(samples, at_rest_g(len(samples), rng))
+    work["still"] = _with_channels(samples, acceleration_g=at_rest_g(len(samples), rng))
     run = random_movement(np.arange(len(samples)) / RATE_HZ, 160, 3, rng)
-    work["moving"] = _with_acceleration(filled / filled.std() + run.artefact, run.acceleration_g)
+    infrared, red = lights((filled - filled.mean()) / filled.std() + run.artefact, 97)
+    work["moving"] = _with_channels(infrared, red=red, acceleration_g=run.acceleration_g)
+    for name, table in np.load(others_file).items():
+        channels = {"acceleration_g": table[:, 1:].copy()} if table.shape[1] > 1 else {}
+        work[name] = _with_channels(table[:, 0].copy(), **channels)
     work["searching"] = updater(Stream(RATE_HZ)), lambda: noise
     # Each stream is at its own place in the recording, so that together they cover it.
     many = [
