@@ -54,8 +54,8 @@ if(SKBUILD)
   if(SKBUILD_STATE STREQUAL wheel AND NOT no_mypyc)
     add_custom_target(decisions ALL COMMAND ${Python_EXECUTABLE}
       ${PROJECT_SOURCE_DIR}/cmake/compile_decisions.py
-      ${PROJECT_SOURCE_DIR}/sdk/ppg_sdk ${PROJECT_BINARY_DIR}/decisions)
-    install(DIRECTORY ${PROJECT_BINARY_DIR}/decisions/lib/ppg_sdk DESTINATION .)
+      ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/decisions)
+    install(DIRECTORY ${PROJECT_BINARY_DIR}/decisions/lib/ DESTINATION .)
   endif()
   # `bench` builds for other processors from these.
   install(FILES CMakeLists.txt DESTINATION ppg_sdk/c)

@@ -134,6 +134,9 @@ def test_a_wheel_carries_what_the_firmware_is_built_from(command, needs, wheel, 
 _EVERY_PATH = """
 import json, sys
 import numpy as np
+from ppg_bridge.decoders import PROTOCOLS
+from ppg_bridge.session import Event, Session, Settings, repair
+from ppg_bridge.simulated_sensor import as_device_samples
 from ppg_sdk import Alarms, CalibrationError, Stream
 from ppg_sdk.decisions import rhythm
 from ppg_signals.simulator import simulate
@@ -157,20 +160,34 @@ for runtime in "onnx", "none":
     infrared, red = lights(samples[:4000], 85)
     readings += Stream(50, runtime=runtime, spo2_curve=CURVE).push(infrared, red=red)
     print(json.dumps([alarm.to_dict() for alarm in Alarms().over(readings)]))
-print(rhythm.__file__, file=sys.stderr)
+
+rng = np.random.default_rng(0)
+for name, protocol in PROTOCOLS.items():
+    rate_hz, session = protocol.rate_hz or 50, Session("bed", Settings())
+    wave = simulate("sinus", 60, rate_hz)
+    wave[round(40 * rate_hz) :][:100] = np.nan
+    sent = as_device_samples([wave], name, 96)
+    frames = [protocol.encode(sample, index, rate_hz) for index, sample in enumerate(sent)]
+    frames[round(25 * rate_hz)] = rng.bytes(30)
+    for end in range(10, len(frames), 10):
+        event = Event(end / rate_hz, 1e9 + end / rate_hz, b"".join(frames[end - 10 : end]))
+        print(json.dumps([update.to_dict() for update in session.receive(event)]))
+    print(len(protocol.decoder().feed(rng.bytes(20_000))))
+print(rhythm.__file__, repair.__file__, file=sys.stderr)
 """
 
 
-def test_a_wheels_compiled_decisions_give_the_readings_of_their_source(
+def test_a_wheels_compiled_modules_give_the_readings_of_their_source(
     command, wheel, install, tmp_path
 ):
     def readings(done):
         rounded = partial(json.loads, parse_float=lambda text: round(float(text), 1))
         return list(map(rounded, done.stdout.splitlines()))
 
-    same = [f"{name}=={version(name)}" for name in ("numpy", "onnxruntime")]
+    same = [f"{name}=={version(name)}" for name in ("numpy", "onnxruntime", "ai-edge-litert")]
     programs = install("install", "--no-compile", wheel, *same)
     compiled = command(programs / "python", "-c", _EVERY_PATH, cwd=tmp_path)
     source = command("python", "-c", _EVERY_PATH, cwd=tmp_path)
-    assert (compiled.stderr.strip()[-3:], source.stderr.strip()[-3:]) == (".so", ".py")
+    for done, ending in (compiled, ".so"), (source, ".py"):
+        assert [file[-3:] for file in done.stderr.split()[-2:]] == [ending, ending]
     assert readings(compiled) == readings(source)

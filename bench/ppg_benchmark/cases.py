@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ppg_benchmark.results import single, spread
-from ppg_sdk import bundle, runtimes
+from ppg_sdk import bundle
 from ppg_training.evaluation.results import Measure
 
 Cases = dict[str, tuple[str, str | None]]
@@ -20,12 +20,11 @@ def _float_bundle(folder: Path) -> None:
     files = bundle.read(None, "onnx")
     manifest = json.loads(files.manifest_json)
     folder.mkdir()
-    all_names = runtimes.FILE_NAMES, runtimes.TRACKER_FILE_NAMES
-    for names, int8 in zip(all_names, files.networks, strict=False):
+    for name, int8 in files.by_name.items():
         network = dequantise.to_float(int8)
         for runtime, data in ("onnx", network), ("tflite", tflite.from_onnx(network)):
-            (folder / names[runtime]).write_bytes(data)
-            manifest["sha256"][names[runtime]] = hashlib.sha256(data).hexdigest()
+            (folder / f"{name}.{runtime}").write_bytes(data)
+            manifest["sha256"][f"{name}.{runtime}"] = hashlib.sha256(data).hexdigest()
     (folder / bundle.MANIFEST_FILE).write_text(json.dumps(manifest))
 
 
@@ -52,4 +51,4 @@ def file_sizes(cases: Cases) -> Iterator[Measure]:
     for label, (runtime, folder) in cases.items():
         if runtime != "none":
             size = sum(map(len, bundle.read(folder, runtime).networks))
-            yield single(f"File, {label}", size / 1e3, "KB", note="both networks")
+            yield single(f"File, {label}", size / 1e3, "KB", note="all networks")

@@ -38,7 +38,7 @@ def measure(target: str, workload: Workload, scratch: Path, quick: bool) -> Resu
         from ppg_benchmark import arm_system
     tools.require(arm_system.TOOLS)
     system, workload = arm_system.ArmSystem(scratch), workload.first(45 if quick else 120)
-    ours = cases.prepare(list(runtimes.FILE_NAMES), scratch)
+    ours = cases.prepare(runtimes.NAMES, scratch)
     found = json.loads(
         system.python(
             costs.__file__, workload.saved(scratch), system.counter_file, json.dumps(ours)
@@ -47,7 +47,7 @@ def measure(target: str, workload: Workload, scratch: Path, quick: bool) -> Resu
 
     unit = "instructions"
     measures = [spread(f"Update, {label}", found[label]["updates"], unit) for label in ours]
-    best = min(measures[: len(runtimes.FILE_NAMES)], key=lambda update: update.value)
+    best = min(measures[: len(runtimes.NAMES)], key=lambda update: update.value)
     stages = {label: each["stages"] for label, each in found.items() if "stages" in each}
     measures += cases.stage_measures(stages, unit)
     measures += [
@@ -56,7 +56,7 @@ def measure(target: str, workload: Workload, scratch: Path, quick: bool) -> Resu
         *cases.file_sizes(ours),
     ]
     readings = analyze(workload.samples, costs.RATE_HZ)
-    for runtime in runtimes.FILE_NAMES:
+    for runtime in runtimes.NAMES:
         measures += _agreement(found[f"{runtime} int8"]["readings"], readings, runtime)
     versions = {name: tools.version(name) for name in ("aarch64-linux-gnu-g++", "qemu-aarch64")}
     versions = {"Python": "3.11"} | system.versions | versions

@@ -16,7 +16,7 @@ import numpy as np
 
 from ppg_export.fitting import pressure_traces, pressure_weights
 from ppg_export.formats import onnx_graph, quantise, tflite
-from ppg_sdk import analyze, bundle, runtimes
+from ppg_sdk import analyze, bundle
 from ppg_sdk.bundle import MANIFEST_FILE
 from ppg_sdk.manifest import (
     FORMAT_VERSION,
@@ -45,37 +45,36 @@ _MOST_ERROR_GAINED = 0.03
 class Networks(NamedTuple):
     """As ONNX files."""
 
-    student: bytes
+    trunk: bytes
+    heads: bytes
     tracker: bytes
 
 
-def int8_network(student: Student, batches: Batches) -> bytes:
+def int8_student(student: Student, batches: Batches) -> tuple[bytes, bytes]:
+    """Its trunk and its heads."""
     groups = [group for step in range(_CALIBRATION_STEPS) for group in batches[step]]
-    examples = list(onnx_graph.feeds(student, groups))
-    graph = onnx_graph.to_onnx(student, examples[0])
-    return bytes(quantise.to_int8(graph, examples).SerializeToString())
+    for_trunk, for_heads = onnx_graph.feeds(student, groups)
+    return (
+        quantise.to_int8(onnx_graph.trunk_to_onnx(student, for_trunk[0]), for_trunk),
+        quantise.to_int8(onnx_graph.heads_to_onnx(student, for_heads[0]), for_heads),
+    )
 
 
 def int8_tracker(tracker: RateTracker, batches: TrackerBatches) -> bytes:
     each_step = (batches[step].spectra for step in range(_CALIBRATION_STEPS))
     examples = [feed for each in each_step for feed in onnx_graph.tracker_feeds(tracker, each)]
-    graph = onnx_graph.tracker_to_onnx(tracker, examples[0])
-    return bytes(quantise.to_int8(graph, examples).SerializeToString())
+    return quantise.to_int8(onnx_graph.tracker_to_onnx(tracker, examples[0]), examples)
 
 
 def shipped_tracker() -> bytes:
-    tracker = bundle.read(None, "onnx").tracker
-    assert tracker is not None
-    return tracker
+    return bundle.read(None, "onnx").by_name["tracker"]
 
 
 @lru_cache(maxsize=2)
 def _files(networks: Networks) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
-    for names, network in zip(
-        (runtimes.FILE_NAMES, runtimes.TRACKER_FILE_NAMES), networks, strict=True
-    ):
-        files |= {names["onnx"]: network, names["tflite"]: tflite.from_onnx(network)}
+    for name, network in networks._asdict().items():
+        files |= {f"{name}.onnx": network, f"{name}.tflite": tflite.from_onnx(network)}
     return files
 
 

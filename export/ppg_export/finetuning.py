@@ -79,8 +79,8 @@ def train(corpus: Corpus, config: Config, folder: Path) -> Iterator[tuple[int, d
 def write_bundle(corpus: Corpus, folder: Path) -> Path:
     """From the run that `train` made there. The tracker and the decisions stay the shipped ones."""
     student, config = load_student(folder / "run")
-    int8 = bundling.int8_network(student, Batches(corpus, config))
-    networks = bundling.Networks(int8, bundling.shipped_tracker())
+    trunk, heads = bundling.int8_student(student, Batches(corpus, config))
+    networks = bundling.Networks(trunk, heads, bundling.shipped_tracker())
     checksums = bundling.unfitted(networks, config.classes).sha256
     manifest = replace(bundle.load(None).manifest, sha256=checksums)
     bundling.write(folder / "bundle", networks, manifest)

@@ -19,8 +19,9 @@ from ppg_sdk.errors import needs_extra
 
 # Reading more often would cost CPU and gain nothing. The pauses vary, or they could fall in step
 # with a sensor's packets, which would look like drift.
-_GATHER_S = 0.15, 0.3
+GATHER_S = 0.15, 0.3
 _DETECTING_GATHER_S = 0.1
+_STEADY_AFTER_READS = 20  # in a row, that each found bytes waiting
 _REOPEN_EVERY_S = 1.0
 _FIND_TROUBLE_EVERY_S = 3
 
@@ -53,6 +54,7 @@ class Connection:
         self._problem: str | None = None
         self._trouble_sought_s = -math.inf
         self._is_ailing = False
+        self._prompt_reads = 0
         self._recorder: Recorder | None = None
         self.recorder_error: RecorderError | None = None
         """Why the recording stopped, until the caller has been told."""
@@ -87,7 +89,7 @@ class Connection:
                 return Received(b"", clock.now_s())
             with self.lock:
                 line, outgoing = self.session.line, self.session.outgoing(self._last_event_s)
-                gather_s = self._pauses.uniform(*_GATHER_S)
+                gather_s = self._pauses.uniform(*GATHER_S)
                 if self.session.is_detecting:
                     gather_s = _DETECTING_GATHER_S
             self._look_for_trouble()
@@ -97,14 +99,33 @@ class Connection:
             self._close_transport()
             return None
 
+    @property
+    def is_steady(self) -> bool:
+        """Whether bytes keep coming, and reading them involves nothing that could block."""
+        is_plain = not (self._recorder or self._is_ailing or self.session.is_detecting)
+        return is_plain and self._prompt_reads >= _STEADY_AFTER_READS
+
+    def read_at_once(self) -> Received | None:
+        """In place of `wait`, while it is steady. None once it is not."""
+        with self.lock:
+            if not self.is_steady:
+                return None
+            line, outgoing = self.session.line, self.session.outgoing(self._last_event_s)
+        try:
+            return self._transport.exchange(line, outgoing, 0)
+        except SensorError:  # `wait` will meet it again, and closing a port can be slow
+            self._prompt_reads = 0
+            return None
+
     def take(self, received: Received | None) -> list[Update]:
-        """The second half."""
+        """The second half of `poll`."""
         with self.lock:
             now_s, utc_s = self._clock.now_s(), self._clock.utc_s()
             at_s = received.time_s if received else now_s
             time_s = max(round(at_s - (self._start_s or 0), 4), self._last_event_s)
             self._last_event_s = time_s
             data = received.data if received else None
+            self._prompt_reads = self._prompt_reads + 1 if received and received.was_waiting else 0
             event = Event(time_s, round(utc_s - (now_s - at_s), 4), data, self._problem)
             updates = self.session.receive(event)
             if updates:

@@ -1,4 +1,4 @@
-"""Many sensors as one iterator. Each is read on its own thread, so none waits for another."""
+"""Many sensors as one iterator. Each has a thread for all that can block, so none delays others."""
 
 import asyncio
 import os
@@ -14,6 +14,8 @@ from ppg_bridge.backlog import Backlog, with_endings_of
 from ppg_bridge.connection import Connection
 from ppg_bridge.decoders import fed
 from ppg_bridge.ports.clock import Clock
+from ppg_bridge.ports.transport import Received
+from ppg_bridge.rounds import Rounds
 from ppg_bridge.session import Settings, Update
 from ppg_bridge.session.log import SensorLog
 from ppg_sdk import SettingError
@@ -55,6 +57,7 @@ class Sensors:
         self._settings, self._clock = Settings(**settings), clock or Clock()
         self._backlog = Backlog(int(number_between("backlog_s", backlog_s, 1, 86_400)))
         self._lock = threading.RLock()
+        self._rounds = Rounds(self._clock)
         self._threads: list[threading.Thread] = []
         self.connections = {name: self._connection(name, port) for name, port in ports.items()}
         # These start with the first update that is asked for.
@@ -219,20 +222,31 @@ class Sensors:
 
     def _serve(self, sensor_id: str, connection: Connection) -> None:
         log, is_dropping = SensorLog(sensor_id), False
+
+        def pass_on(received: Received | None) -> bool:
+            """Returns whether the sensor is still to be read."""
+            nonlocal is_dropping
+            with connection.lock:
+                if self._backlog.is_closed or self.connections.get(sensor_id) is not connection:
+                    return False
+                if updates := connection.take(received):
+                    was_dropping = is_dropping
+                    is_dropping = self._backlog.put(sensor_id, updates) > 0
+                    if is_dropping and not was_dropping:
+                        log.warning("updates are being dropped, since they are not taken")
+                if error := connection.recorder_error:
+                    connection.recorder_error = None
+                    self._backlog.fail(error)
+            return True
+
+        def visit() -> bool:
+            received = connection.read_at_once()
+            return received is not None and pass_on(received)
+
         try:
-            while not self._backlog.is_closed:
-                received = connection.wait()
-                with connection.lock:
-                    if self.connections.get(sensor_id) is not connection:
-                        return
-                    if updates := connection.take(received):
-                        was_dropping = is_dropping
-                        is_dropping = self._backlog.put(sensor_id, updates) > 0
-                        if is_dropping and not was_dropping:
-                            log.warning("updates are being dropped, since they are not taken")
-                    if error := connection.recorder_error:
-                        connection.recorder_error = None
-                        self._backlog.fail(error)
+            while pass_on(connection.wait()):
+                if connection.is_steady:
+                    self._rounds.attend(visit)
         except Exception as error:  # passed on, or the last values would seem current
             log.error("reading has failed with %s", type(error).__name__)
             self._backlog.fail(error)

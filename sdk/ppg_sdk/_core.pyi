@@ -64,8 +64,11 @@ class Core:
     def summarize_beats(self, usable: int, /) -> None: ...
     def waveform(self, into: NDArray[np.float32], /) -> int: ...
     def input(self, into: NDArray[np.float32], /) -> int: ...
-    def network_inputs(self) -> tuple[bytes, bytes, bytes]:
-        """Copies of `frames`, `features` and `breathing`."""
+
+    # Copies of `frames`, `features` and `breathing`, which cost far less than those views.
+    frame_bytes: bytes
+    feature_bytes: bytes
+    breathing_bytes: bytes
 
     seconds: int
     had_gap: bool

@@ -10,6 +10,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from ppg_sdk import frontend, locks, runtimes
 from ppg_sdk.errors import BundleError
 from ppg_sdk.manifest import FORMAT_VERSION, FRONT_END, Manifest, parse
@@ -44,12 +46,11 @@ def _explained(path: Path) -> Iterator[None]:
 
 class Files(NamedTuple):
     manifest_json: bytes
-    student: bytes
-    tracker: bytes | None
+    networks: tuple[bytes, ...]
 
     @property
-    def networks(self) -> list[bytes]:
-        return [self.student] if self.tracker is None else [self.student, self.tracker]
+    def by_name(self) -> dict[str, bytes]:
+        return dict(zip(_read_manifest(self.manifest_json).graphs, self.networks, strict=True))
 
 
 def read(folder: str | os.PathLike[str] | None, runtime: str) -> Files:
@@ -65,8 +66,8 @@ def read(folder: str | os.PathLike[str] | None, runtime: str) -> Files:
                 raise ValueError(f"{file_name} is damaged: its checksum is not the manifest's")
             return network
 
-        tracker = checked(runtimes.TRACKER_FILE_NAMES[runtime]) if manifest.tracker else None
-        return Files(manifest_json, checked(runtimes.FILE_NAMES[runtime]), tracker)
+        networks = tuple(checked(f"{name}.{runtime}") for name in manifest.graphs)
+        return Files(manifest_json, networks)
 
 
 def load(folder: str | os.PathLike[str] | None, runtime: str = "auto") -> Model:
@@ -77,25 +78,27 @@ def load(folder: str | os.PathLike[str] | None, runtime: str = "auto") -> Model:
         return _load(files, runtime)
 
 
-def _loaded(
-    runtime: str, network: bytes, expected_shapes: Mapping[str, tuple[int, ...]]
-) -> runtimes.Runtime:
-    loaded = runtimes.load(runtime, network)
-    shapes = {name: port.shape for name, port in loaded.ports.items()}
+def _check_shapes(
+    ports: Mapping[str, np.ndarray], expected_shapes: Mapping[str, tuple[int, ...]]
+) -> None:
     for name, shape in expected_shapes.items():
-        if (found := shapes.get(name)) != shape:
+        if (found := ports[name].shape if name in ports else None) != shape:
             raise ValueError(
                 f"the network's {name} has shape {found}; the manifest implies {shape}"
             )
-    return loaded
 
 
 @lru_cache(maxsize=8)
 def _load(files: Files, runtime: str) -> Model:
     manifest, tracker = _read_manifest(files.manifest_json), None
-    student = Shared(_loaded(runtime, files.student, _expected_shapes(manifest)))
-    if files.tracker is not None:
-        tracker = SharedRateNetwork(_loaded(runtime, files.tracker, TRACKER_SHAPES))
+    graphs = {name: runtimes.load(runtime, network) for name, network in files.by_name.items()}
+    if "student" in graphs:
+        graphs["trunk"] = graphs["heads"] = graphs["student"]
+    _check_shapes({**graphs["trunk"].ports, **graphs["heads"].ports}, _expected_shapes(manifest))
+    student = Shared(graphs["trunk"], graphs["heads"])
+    if "tracker" in graphs:
+        _check_shapes(graphs["tracker"].ports, TRACKER_SHAPES)
+        tracker = SharedRateNetwork(graphs["tracker"])
     bundle_id = hashlib.sha256(files.manifest_json).hexdigest()[:12]
     return Model(manifest, runtime, student, tracker, bundle_id)
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 from ppg_sdk import frontend
 
 FORMAT_VERSION = 2
-"""Format 1 has no rate tracker and no `arrhythmia`, and is otherwise the same."""
+"""Format 1 has no rate tracker and no `arrhythmia`, and its student is one graph."""
 NEVER = 2.0
 """A probability that no label reaches."""
 
@@ -107,6 +107,12 @@ class Manifest:
     arrhythmia: RhythmClass | None = None
     """For the abnormal classes together. Every abnormal label needs it to start, and it is the
     label where no other is likely enough."""
+
+    @property
+    def graphs(self) -> list[str]:
+        """The names of its networks' files, without their endings."""
+        student = ["student"] if "student.onnx" in self.sha256 else ["trunk", "heads"]
+        return [*student, "tracker"] if self.tracker else student
 
 
 _Parsed = TypeVar("_Parsed")

@@ -22,7 +22,7 @@ class SharedRateNetwork:
         self.run, self.turn = runtime.run, locks.new_lock()
         self.spectra, self.rates = ports["spectra"][0, 0], ports["rates"][0]
         self.past, self.present = as_bytes(ports["past"]), as_bytes(ports["present"])
-        self.zero_state = zero_state(ports["past"]).tobytes()
+        self.zero_state = zero_state(ports["past"])
 
 
 class RateNetwork:
@@ -44,5 +44,5 @@ class RateNetwork:
             explained = self._core.rate_spectra(shared.spectra, known_bpm)
             shared.past[:] = self._state
             shared.run()
-            self._state = bytes(shared.present)
+            self._state = shared.present.tobytes()
             return shared.rates.tolist(), explained

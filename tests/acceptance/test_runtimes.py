@@ -41,7 +41,7 @@ def test_the_runtimes_agree_on_the_heart_rate_in_motion(data):
     assert np.isclose(onnx_bpm, tflite_bpm, atol=1, equal_nan=True).mean() > 0.98
 
 
-@pytest.mark.parametrize("name", ["student.onnx", "tracker.onnx"])
+@pytest.mark.parametrize("name", ["trunk.onnx", "heads.onnx", "tracker.onnx"])
 def test_every_convolution_runs_in_int8(tmp_path, name):
     options = session_options()
     options.optimized_model_filepath = str(tmp_path / "optimised.onnx")

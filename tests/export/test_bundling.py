@@ -35,6 +35,7 @@ def streamed(folder, runtime):
         network.step(USABLE)
         if time_s in (31, 32):
             network.discard(0)
+    network.estimate()
     return np.r_[network.quality_outputs, network.estimates, network.breathing]
 
 
@@ -44,14 +45,17 @@ def test_an_exported_stream_equals_the_trained_window(
 ):
     batches = Batches(*tiny_training)
     if precision == "int8":
-        network = bundling.int8_network(student, batches)
+        graphs = bundling.int8_student(student, batches)
     else:
-        network = onnx_graph.to_onnx(
-            student, next(onnx_graph.feeds(student, batches[0]))
-        ).SerializeToString()
-    names = [node.name for node in onnx.load_from_string(network).graph.node]
-    assert len(set(names) - {""}) == len(names)  # or onnxruntime 1.20 refuses it
-    networks = bundling.Networks(network, bundling.shipped_tracker())
+        for_trunk, for_heads = onnx_graph.feeds(student, batches[0])
+        graphs = (
+            onnx_graph.trunk_to_onnx(student, for_trunk[0]).SerializeToString(),
+            onnx_graph.heads_to_onnx(student, for_heads[0]).SerializeToString(),
+        )
+    for graph in graphs:
+        names = [node.name for node in onnx.load_from_string(graph).graph.node]
+        assert len(set(names) - {""}) == len(names)  # or onnxruntime 1.20 refuses it
+    networks = bundling.Networks(*graphs, bundling.shipped_tracker())
     bundling.write(tmp_path, networks, bundling.unfitted(networks, RHYTHMS))
     with torch.no_grad():
         whole = student(

@@ -119,7 +119,7 @@ def test_the_devices_flag_is_sensor_off_and_its_numbers_are_its_own(bench, proto
     wave = simulate("sinus", 60, rate_hz)
     wave[20 * rate_hz : 30 * rate_hz] = np.nan
     samples = (
-        s._replace(spo2_percent=96, pulse_rate_bpm=131) for s in as_device_samples([wave], protocol)
+        Sample(s.value, s.sensor_off, 96, 131, s.red) for s in as_device_samples([wave], protocol)
     )
     bench.plug(protocol, samples=samples)
     updates = bench.run(45)
@@ -269,7 +269,7 @@ def test_a_recording_replays_to_the_same_readings_even_if_cut_short(bench, tmp_p
     bench.plug(
         "contec-legacy",
         samples=(
-            Sample(*s[:2], 97, 70)
+            Sample(s.value, s.sensor_off, 97, 70)
             for s in as_device_samples([simulate("af", 90, 60)], "contec-legacy")
         ),
     )

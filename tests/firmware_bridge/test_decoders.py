@@ -50,7 +50,7 @@ def test_frames_built_from_the_published_layouts(protocol, frame, expected):
 def test_real_contec_bytes(data):
     samples = decode("contec-v7", (data / "captures" / "contec_v7.bin").read_bytes())
     assert len(samples) == 102
-    assert samples[-1][1:4] == (False, 99, 60)
+    assert samples[-1] == Sample(samples[-1].value, False, 99, 60)
 
 
 @pytest.mark.parametrize(

@@ -71,9 +71,9 @@ def test_so_it_does_with_red_and_acceleration(encoder, rows, has_red, has_xyz):
     )
     expected = [Sample(value) for value in values]
     if has_red:
-        expected = [each._replace(red=red) for each, red in zip(expected, reds, strict=True)]
+        expected = [Sample(value, red=red) for value, red in zip(values, reds, strict=True)]
     for place, row in enumerate(rows * has_xyz):
-        expected[place] = expected[place]._replace(acceleration_g=tuple(v / 1000 for v in row[2:]))
+        expected[place].acceleration_g = tuple(v / 1000 for v in row[2:])
     assert framed.Framed().feed(frame.raw[:size]) == expected
     assert frame.raw[:size] == framed.encode(expected, 0, 0.001)
 

@@ -94,6 +94,7 @@ class _Script:
     def __init__(self, scripts):
         self._scripts, self._core = scripts, frontend.Core(RATE_HZ)
         self._time_s, self.discarded_s, self.restarts = 0, set(), 0
+        self.stepped_s, self.estimated_s = [], []
 
     def _value(self, name):
         script = self._scripts.get(name)
@@ -116,6 +117,13 @@ class _Script:
     def restart(self):
         self.restarts += 1
         self.discarded_s.clear()
+        self.stepped_s.clear()
+
+    def skip(self):
+        pass
+
+    def estimate(self):
+        self.estimated_s.append(self._time_s)
 
     def discard(self, age_s):
         self.discarded_s.add(self._time_s - age_s)
@@ -125,6 +133,7 @@ class _Script:
             stepped = self._core.step()
             self._time_s += stepped
             return stepped
+        self.stepped_s.append(self._time_s)
         now = {name: self._value(name) or usual for name, usual in OUTPUTS.items()}
         self.quality_outputs = (
             _logit(now["pulse"]),

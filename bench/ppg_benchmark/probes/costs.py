@@ -53,6 +53,7 @@ def stages(
         core.summarize(FULL_WINDOW)
         summarised = clock()
         network.step(FULL_WINDOW)
+        network.estimate()
         marks.append((start, resampled, detected, summarised, clock()))
     costs = np.diff(marks[WARM_UP_S:]).T.tolist()
     return dict(zip(("resampler", "filters and beats", "summary", "network"), costs, strict=True))

@@ -5,6 +5,12 @@ from pathlib import Path
 from ppg_sdk import bundle
 
 _FILE_STEM = "ppg_network"
+_ARRAY_NAMES = {
+    "trunk": "ppg_trunk",
+    "heads": "ppg_heads",
+    "tracker": "ppg_rate_tracker",
+    "student": "ppg_network",
+}
 _BYTES_A_LINE = 16
 
 _HEADER = """\
@@ -38,9 +44,8 @@ __attribute__((aligned(16))) const unsigned char {name}[{size_name}] = {{
 
 def write(model: Path | None, folder: Path) -> None:
     files, declarations, source = bundle.read(model, "tflite"), "", _SOURCE
-    for name, network in ("ppg_network", files.student), ("ppg_rate_tracker", files.tracker):
-        if network is None:
-            continue
+    for graph, network in files.by_name.items():
+        name = _ARRAY_NAMES[graph]
         lines = "".join(
             "    " + " ".join(f"{byte}," for byte in network[first : first + _BYTES_A_LINE]) + "\n"
             for first in range(0, len(network), _BYTES_A_LINE)

@@ -10,31 +10,40 @@ import torch
 from torch import Tensor, nn
 
 from ppg_sdk import frontend
-from ppg_sdk.network import INPUTS, OUTPUTS
-from ppg_training.models.student import StreamingStudent, Student
+from ppg_training.models.student import ROW_WIDTH, StreamingHeads, StreamingTrunk, Student
 from ppg_training.models.tracker import RateTracker, StreamingTracker
 from ppg_training.student.examples.batches import Group
 
 Feed = dict[str, np.ndarray]
 
 
-def _numbered(name: str, count: int) -> list[str]:
-    return [f"{name}_{i}" for i in range(count)]
+def _each_example(inputs: Mapping[str, Tensor]) -> Iterator[Feed]:
+    for example in zip(*inputs.values(), strict=True):
+        yield {n: value[None].numpy().copy() for n, value in zip(inputs, example, strict=True)}
+
+
+def _tensors(example: Feed) -> dict[str, Tensor]:
+    return {name: torch.from_numpy(values) for name, values in example.items()}
 
 
 @torch.no_grad()
-def feeds(student: Student, groups: Iterable[Group]) -> Iterator[Feed]:
-    """The graph's inputs as they stand in the last second of each example."""
-    streaming = StreamingStudent(student)
-    for frames, *summary in (group.inputs for group in groups):
-        pasts = [torch.zeros(len(frames), 1, *shape) for shape in streaming.past_shapes()]
+def feeds(student: Student, groups: Iterable[Group]) -> tuple[list[Feed], list[Feed]]:
+    """The trunk's inputs and the heads', as they stand in the last second of each example."""
+    trunk = StreamingTrunk(student)
+    for_trunk: list[Feed] = []
+    for_heads: list[Feed] = []
+    for frames, pooling, features, spectra in (group.inputs for group in groups):
+        pasts = [torch.zeros(len(frames), 1, *shape) for shape in trunk.past_shapes()]
+        rows = torch.zeros(len(frames), 1, frontend.WINDOW_S, ROW_WIDTH)
         for second in torch.split(frames, frontend.FRAME_RATE_HZ, dim=2):
-            inputs = [second, *summary, *pasts]
-            presents = streaming(*inputs)[len(OUTPUTS) :]
+            inputs = {"frames": second} | {f"past_{i}": past for i, past in enumerate(pasts)}
+            _, row, *presents = trunk(*inputs.values())
             pasts = [now[:, :, -past.shape[2] :] for now, past in zip(presents, pasts, strict=True)]
-        names = [*INPUTS, *_numbered("past", len(pasts))]
-        for example in zip(*inputs, strict=True):
-            yield {n: value[None].numpy().copy() for n, value in zip(names, example, strict=True)}
+            rows = torch.cat([rows[:, :, 1:], row], 2)
+        for_trunk += _each_example(inputs)
+        summary = {"rows": rows, "pooling": pooling, "cues": features, "spectra": spectra}
+        for_heads += _each_example(summary)
+    return for_trunk, for_heads
 
 
 def traced(module: nn.Module, inputs: Mapping[str, Tensor], outputs: list[str]) -> onnx.ModelProto:
@@ -52,10 +61,13 @@ def traced(module: nn.Module, inputs: Mapping[str, Tensor], outputs: list[str]) 
     return program.model_proto
 
 
-def to_onnx(student: Student, example: Feed) -> onnx.ModelProto:
-    inputs = {name: torch.from_numpy(values) for name, values in example.items()}
-    presents = _numbered("present", len(example) - len(INPUTS))
-    return traced(StreamingStudent(student), inputs, [*OUTPUTS, *presents])
+def trunk_to_onnx(student: Student, example: Feed) -> onnx.ModelProto:
+    presents = [f"present_{i}" for i in range(len(student.stages))]
+    return traced(StreamingTrunk(student), _tensors(example), ["judgements", "row", *presents])
+
+
+def heads_to_onnx(student: Student, example: Feed) -> onnx.ModelProto:
+    return traced(StreamingHeads(student), _tensors(example), ["estimates", "breathing"])
 
 
 @torch.no_grad()
@@ -67,5 +79,4 @@ def tracker_feeds(tracker: RateTracker, spectra: Tensor) -> Iterator[Feed]:
 
 
 def tracker_to_onnx(tracker: RateTracker, example: Feed) -> onnx.ModelProto:
-    inputs = {name: torch.from_numpy(values) for name, values in example.items()}
-    return traced(StreamingTracker(tracker), inputs, ["rates", "present"])
+    return traced(StreamingTracker(tracker), _tensors(example), ["rates", "present"])

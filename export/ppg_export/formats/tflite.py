@@ -54,6 +54,7 @@ class _Translation:
         self._values: dict[str, Tensor] = {}
         self._channels_first: set[str] = set()
         self._conversions: dict[tuple[Tensor, Quantisation | None], Tensor] = {}
+        self._integer_lists: dict[tuple[int, ...], Tensor] = {}
 
     def write(self) -> bytes:
         for port in self._graph.input:
@@ -104,7 +105,9 @@ class _Translation:
         return self._file.tensor(shape, quantisation)
 
     def _integers(self, values: Any) -> Tensor:
-        return self._file.constant(np.array(values, np.int32))
+        if (key := tuple(values)) not in self._integer_lists:
+            self._integer_lists[key] = self._file.constant(np.array(values, np.int32))
+        return self._integer_lists[key]
 
     def _only_reader(self, node: onnx.NodeProto, kind: str) -> onnx.NodeProto | None:
         readers = self._readers[node.output[0]]

@@ -1,6 +1,7 @@
 """BerryMed's BCI protocol. Its frames are those of Contec's older oximeters, at another rate."""
 
 import math
+from typing import ClassVar
 
 from ppg_bridge.decoders import contec_legacy
 from ppg_bridge.decoders.protocol import LineSettings, Protocol
@@ -8,12 +9,12 @@ from ppg_bridge.decoders.sample import Sample
 
 
 class BerryMed(contec_legacy.ContecLegacy):
-    off_flags = 0x30  # no signal, or the probe is unplugged
+    off_flags: ClassVar[int] = 0x30  # no signal, or the probe is unplugged
 
     def parse(self, frame: bytes) -> Sample:
         sample = super().parse(frame)
         if sample.value == 0:  # the device's mark for an invalid sample
-            return sample._replace(value=math.nan)
+            sample.value = math.nan
         return sample
 
 

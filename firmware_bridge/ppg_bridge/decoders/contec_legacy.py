@@ -1,6 +1,7 @@
 """The five-byte frames of Contec's older oximeters."""
 
 import re
+from typing import ClassVar, Final
 
 from ppg_bridge.decoders import contec_v7
 from ppg_bridge.decoders.marked import MarkedDecoder
@@ -8,17 +9,18 @@ from ppg_bridge.decoders.protocol import Commands, LineSettings, Protocol
 from ppg_bridge.decoders.sample import Sample, device_sample
 
 # In the third byte:
-_PROBE_ERROR = 0x10
-_RATE_TOP_BIT = 0x40
+_PROBE_ERROR: Final = 0x10
+_RATE_TOP_BIT: Final = 0x40
 
 
 class ContecLegacy(MarkedDecoder):
-    frame = re.compile(rb"[\x80-\xff][\x00-\x7f]{4}")
-    frame_bytes = 5
-    off_flags = 0x10  # sources differ: the finger is out, or the search has lasted too long
+    frame: ClassVar[re.Pattern[bytes]] = re.compile(rb"[\x80-\xff][\x00-\x7f]{4}")
+    frame_bytes: ClassVar[int] = 5
+    # Sources differ: the finger is out, or the search has lasted too long.
+    off_flags: ClassVar[int] = 0x10
 
     def parse(self, frame: bytes) -> Sample:
-        flags, wave, more_flags, rate, spo2 = frame
+        flags, wave, more_flags, rate, spo2 = frame[0], frame[1], frame[2], frame[3], frame[4]
         off = bool(flags & self.off_flags or more_flags & _PROBE_ERROR)
         if more_flags & _RATE_TOP_BIT:
             rate += 128

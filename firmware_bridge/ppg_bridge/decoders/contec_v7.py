@@ -1,6 +1,7 @@
 """Contec's protocol V7.0. The device is silent until asked, and stops unless it is asked again."""
 
 import re
+from typing import ClassVar, Final
 
 from ppg_bridge.decoders.marked import MarkedDecoder
 from ppg_bridge.decoders.protocol import Commands, LineSettings, Protocol
@@ -12,8 +13,8 @@ takes it for anything else."""
 KEEP_ALIVE = bytes.fromhex("7d81af808080808080")
 STOP = bytes.fromhex("7d81a2808080808080")
 
-_LIVE = 0x01  # the type of frame that holds a sample
-_SENSOR_OFF = 0x80
+_LIVE: Final = 0x01  # the type of frame that holds a sample
+_SENSOR_OFF: Final = 0x80
 _TYPES_BY_LENGTH = {
     9: b"\x01\x04\x05\x11\x15",
     8: b"\x07\x08\x0f\x12",
@@ -22,22 +23,25 @@ _TYPES_BY_LENGTH = {
     3: b"\x0d\x0e\x10",
     2: b"\x0c",
 }
+_FRAME = re.compile(
+    b"|".join(rb"[%b][\x80-\xff]{%d}" % (types, n - 1) for n, types in _TYPES_BY_LENGTH.items())
+)
+
+
+def _data_byte(frame: bytes, place: int) -> int:
+    """The second byte carries the true top bit of each byte after it."""
+    return (frame[2 + place] & 0x7F) | (((frame[1] >> place) & 1) << 7)
 
 
 class ContecV7(MarkedDecoder):
-    frame_bytes = 9
-    frame = re.compile(
-        b"|".join(rb"[%b][\x80-\xff]{%d}" % (types, n - 1) for n, types in _TYPES_BY_LENGTH.items())
-    )
+    frame: ClassVar[re.Pattern[bytes]] = _FRAME
+    frame_bytes: ClassVar[int] = 9
 
     def parse(self, frame: bytes) -> Sample | None:
         if frame[0] != _LIVE:
             return None
-        # The second byte carries the true top bit of each byte after it.
-        top_bits, data = frame[1], frame[2:7]
-        flags, wave, _, rate, spo2 = (
-            (byte & 0x7F) | (((top_bits >> i) & 1) << 7) for i, byte in enumerate(data)
-        )
+        flags, wave = _data_byte(frame, 0), _data_byte(frame, 1)
+        rate, spo2 = _data_byte(frame, 3), _data_byte(frame, 4)
         return device_sample(wave & 0x7F, bool(flags & _SENSOR_OFF), spo2, rate)
 
 

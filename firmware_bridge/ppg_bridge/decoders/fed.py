@@ -58,8 +58,8 @@ class Fed:
 
 
 def _encode(sample: Sample, index: int, rate_hz: float) -> bytes:
-    value, off, spo2_percent, _, red, axes, _ = sample
-    return packet(value, red, axes, index, spo2_percent, off)
+    channels = sample.value, sample.red, sample.acceleration_g
+    return packet(*channels, index, sample.spo2_percent, sample.sensor_off)
 
 
 PROTOCOL = Protocol(

@@ -53,7 +53,7 @@ class FieldDecoder(ABC):
         layout = self.layout or self._likeliest_layout()
         values = columns.get(layout.ppg) or [math.nan] * len(next(iter(columns.values())))
         if len(columns) == 1:
-            samples = list(map(Sample, values))
+            samples = [Sample(value) for value in values]
         else:
             samples = self._with_other_fields(values, columns, layout)
         if math.isnan(sum(values)):

@@ -5,6 +5,7 @@ import re
 import struct
 from binascii import crc_hqx
 from collections.abc import Sequence
+from typing import Final
 
 from ppg_bridge.decoders.protocol import RAW_LIGHT_RANGE, SKETCH_LINES, Protocol
 from ppg_bridge.decoders.sample import MISSING, Sample
@@ -22,12 +23,12 @@ _ROWS = {
     _HAS_ACCELERATION: struct.Struct("<i3h"),
     _HAS_RED | _HAS_ACCELERATION: struct.Struct("<2i3h"),
 }
-_NO_ACCELERATION = -32_768
-_FASTEST_HZ = 1000  # a frame that claims more must not make a loss fill memory
+_NO_ACCELERATION: Final = -32_768
+_FASTEST_HZ: Final = 1000  # a frame that claims more must not make a loss fill memory
 # A longer jump in the sequence may be a restart. It is only marked, with a run of missing samples
 # that is long enough to be a gap, and the host's clock gives its true length.
-_LONGEST_COUNTED_LOSS_S = 20
-_GAP_MARK_S = 0.25
+_LONGEST_COUNTED_LOSS_S: Final = 20
+_GAP_MARK_S: Final = 0.25
 
 
 def _channels(version: int, flags: int) -> int:
@@ -55,14 +56,19 @@ class Framed:
         at = 0
         while (found := _START.search(data, at)) and len(data) >= found.start() + _HEADER.size:
             start = found.start()
-            _, version, flags, _, _, count = _HEADER.unpack_from(data, start)
-            end = start + _HEADER.size + _ROWS[_channels(version, flags)].size * count + _CRC_BYTES
+            _, version, flags, rate_mhz, sequence, count = _HEADER.unpack_from(data, start)
+            channels, body = _channels(version, flags), start + _HEADER.size
+            end = body + _ROWS[channels].size * count + _CRC_BYTES
             plausible = 0 < count <= MOST_SAMPLES
             if plausible and end > len(data):
                 break  # the rest of the frame is still to come
             # A CRC that follows its data, high byte first, leaves no remainder.
             if plausible and crc_hqx(data[start:end], _CRC_SEED) == 0:
-                samples += self._accept(data[start:end])
+                self.rate_hz = rate_mhz / 1000
+                samples += [MISSING] * self._lost_before(sequence, rate_mhz / 1000)
+                self._next_sequence = sequence + count
+                for row in _ROWS[channels].iter_unpack(data[body : end - _CRC_BYTES]):
+                    samples.append(_sample(row, channels, bool(flags & _SENSOR_OFF)))
                 at = end
             else:
                 at = start + 1
@@ -70,17 +76,12 @@ class Framed:
         self._unread = data[found.start() if found else max(at, len(data) - len(_MARK)) :]
         return samples
 
-    def _accept(self, frame: bytes) -> list[Sample]:
-        _, version, flags, rate_mhz, sequence, count = _HEADER.unpack_from(frame)
-        self.rate_hz = rate_mhz / 1000
+    def _lost_before(self, sequence: int, rate_hz: float) -> int:
         lost = 0 if self._next_sequence is None else (sequence - self._next_sequence) % 2**32
-        self._next_sequence = sequence + count
-        rate_hz = min(self.rate_hz, _FASTEST_HZ)
+        rate_hz = min(rate_hz, _FASTEST_HZ)
         if lost > _LONGEST_COUNTED_LOSS_S * rate_hz:
-            lost = round(_GAP_MARK_S * rate_hz)
-        channels, off = _channels(version, flags), bool(flags & _SENSOR_OFF)
-        rows = _ROWS[channels].iter_unpack(frame[_HEADER.size : -_CRC_BYTES])
-        return [MISSING] * lost + [_sample(row, channels, off) for row in rows]
+            return round(_GAP_MARK_S * rate_hz)
+        return lost
 
 
 def _row(sample: Sample, channels: int) -> bytes:

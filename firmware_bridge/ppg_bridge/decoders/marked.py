@@ -2,14 +2,15 @@
 
 import re
 from abc import ABC, abstractmethod
+from typing import ClassVar
 
 from ppg_bridge.decoders.sample import Sample, lost_frames
 
 
 class MarkedDecoder(ABC):
-    frame: re.Pattern[bytes]
+    frame: ClassVar[re.Pattern[bytes]]
     """Matches a whole frame of any kind."""
-    frame_bytes: int
+    frame_bytes: ClassVar[int]
     """The length of a frame that holds a sample. No other kind may be longer."""
 
     def __init__(self) -> None:
@@ -25,10 +26,11 @@ class MarkedDecoder(ABC):
         samples: list[Sample] = []
         end = 0
         for match in self.frame.finditer(data):
-            if self._skipped is not None:
-                samples += lost_frames(self._skipped + match.start() - end, self.frame_bytes)
-            self._skipped, end = 0, match.end()
-            if sample := self.parse(match[0]):
+            start, frame = match.start(), match[0]
+            if self._skipped is not None and (skipped := self._skipped + start - end):
+                samples += lost_frames(skipped, self.frame_bytes)
+            self._skipped, end = 0, start + len(frame)
+            if (sample := self.parse(frame)) is not None:
                 samples.append(sample)
         # Keep only the bytes that could still be the start of a frame.
         keep_from = max(end, len(data) - self.frame_bytes + 1)

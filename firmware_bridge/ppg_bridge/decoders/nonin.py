@@ -5,20 +5,23 @@ damage, a frame counts only if the next one passes too.
 """
 
 from dataclasses import replace
+from typing import Final
 
 from ppg_bridge.decoders.protocol import LineSettings, Protocol
 from ppg_bridge.decoders.sample import MISSING, Sample, device_sample, lost_frames
 
-_FRAME_BYTES = 5
-_PACKET_FRAMES = 25
-_NUMBER_FRAMES = 3  # a packet's first frames carry the pulse rate's two halves, then the SpO2
-_MOST_OVERCOUNTED = 2  # stray bytes can be counted as this many frames that were never sent
+_FRAME_BYTES: Final = 5
+_PACKET_FRAMES: Final = 25
+_NUMBER_FRAMES: Final = (
+    3  # a packet's first frames carry the pulse rate's two halves, then the SpO2
+)
+_MOST_OVERCOUNTED: Final = 2  # stray bytes can be counted as this many frames that were never sent
 
 # The status byte:
-_ALWAYS_SET = 0x80
-_DISCONNECTED = 0x40
-_SENSOR_ALARM = 0x08
-_FIRST_FRAME = 0x01
+_ALWAYS_SET: Final = 0x80
+_DISCONNECTED: Final = 0x40
+_SENSOR_ALARM: Final = 0x08
+_FIRST_FRAME: Final = 0x01
 
 
 class NoninFormat7:
@@ -29,13 +32,13 @@ class NoninFormat7:
         self._number_bytes: list[int] = []
         self._spo2_percent = self._pulse_rate_bpm = 0
 
-    @staticmethod
-    def unpack(frame: bytes) -> tuple[int, int]:
+    def unpack(self, frame: bytes) -> tuple[int, int]:
         """The status byte and the wave."""
         return frame[0], (frame[1] << 8) | frame[2]
 
     def _is_frame(self, frame: bytes) -> bool:
-        return sum(frame[:4]) & 0xFF == frame[4] and bool(self.unpack(frame)[0] & _ALWAYS_SET)
+        checksum = (frame[0] + frame[1] + frame[2] + frame[3]) & 0xFF
+        return checksum == frame[4] and bool(self.unpack(frame)[0] & _ALWAYS_SET)
 
     def feed(self, data: bytes) -> list[Sample]:
         data = self._unread + data
@@ -74,8 +77,7 @@ class NoninFormat7:
 
 
 class NoninFormat2(NoninFormat7):
-    @staticmethod
-    def unpack(frame: bytes) -> tuple[int, int]:
+    def unpack(self, frame: bytes) -> tuple[int, int]:
         """A frame starts with 1. Anything else gets a status that no true frame has."""
         status = frame[1] if frame[0] == 1 else 0
         return status, frame[2]

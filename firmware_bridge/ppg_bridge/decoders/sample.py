@@ -1,27 +1,51 @@
 """What every decoder puts out."""
 
 import math
-from typing import NamedTuple
+from typing import Final
 
-_FASTEST_PULSE_BPM = 321  # the highest that any of these devices reports
-_UNKNOWN_PULSE_BPM = 255  # a byte of all ones
-_MOST_LOST_FRAMES = 1000  # the host's clock measures a longer loss
-
-
-class Sample(NamedTuple):
-    value: float
-    sensor_off: bool = False
-    spo2_percent: float | None = None
-    pulse_rate_bpm: float | None = None
-    """This and `spo2_percent` are the device's own, and None where it gives none."""
-    red: float = math.nan
-    """With it, `value` is the infrared."""
-    acceleration_g: tuple[float, float, float] | None = None
-    tick: float = math.nan
-    """The device's own time or counter, in any unit."""
+_FASTEST_PULSE_BPM: Final = 321  # the highest that any of these devices reports
+_UNKNOWN_PULSE_BPM: Final = 255  # a byte of all ones
+_MOST_LOST_FRAMES: Final = 1000  # the host's clock measures a longer loss
 
 
-MISSING = Sample(math.nan)
+class Sample:
+    """Once compiled, a plain class is far quicker to make than a named tuple or a dataclass."""
+
+    def __init__(
+        self,
+        value: float,
+        sensor_off: bool = False,
+        spo2_percent: float | None = None,
+        pulse_rate_bpm: float | None = None,
+        red: float = math.nan,
+        acceleration_g: tuple[float, float, float] | None = None,
+        tick: float = math.nan,
+    ) -> None:
+        self.value, self.sensor_off, self.acceleration_g = value, sensor_off, acceleration_g
+        self.spo2_percent, self.pulse_rate_bpm = spo2_percent, pulse_rate_bpm
+        """The device's own, and None where it gives none."""
+        self.red = red
+        """With it, `value` is the infrared."""
+        self.tick = tick
+        """The device's own time or counter, in any unit."""
+
+    def _fields(self) -> tuple[object, ...]:
+        """With None for NaN, which would equal nothing."""
+        value, red, tick = (None if math.isnan(n) else n for n in (self.value, self.red, self.tick))
+        own_numbers = self.spo2_percent, self.pulse_rate_bpm
+        return value, self.sensor_off, *own_numbers, red, self.acceleration_g, tick
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sample) and self._fields() == other._fields()
+
+    def __hash__(self) -> int:
+        return hash(self._fields())
+
+    def __repr__(self) -> str:
+        return f"Sample{self._fields()}"
+
+
+MISSING: Final = Sample(math.nan)
 """Takes the place of a sample that did not arrive whole, so that later ones keep their times."""
 
 

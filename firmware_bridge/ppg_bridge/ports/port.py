@@ -105,17 +105,20 @@ class Port:
             self._write(outgoing)
         try:
             if self._descriptor is None:  # `in_waiting` is no guide: on a socket it is 0 or 1
-                data = bytes(self._serial.read(_READ_BYTES))
-            else:
+                return Received(bytes(self._serial.read(_READ_BYTES)), self._clock.now_s())
+            if gather_s:
                 self._clock.sleep(gather_s)
-                data = self._read(self._descriptor)
+            if data := self._read(self._descriptor, 0):
+                return Received(data, self._clock.now_s(), was_waiting=True)
+            if gather_s:
+                data = self._read(self._descriptor, LONGEST_WAIT_S)
         except Exception:
             with _explained(self._name, "was lost"):
                 raise
         return Received(data, self._clock.now_s())
 
-    def _read(self, descriptor: int) -> bytes:
-        data, timeout_s = b"", LONGEST_WAIT_S
+    def _read(self, descriptor: int, timeout_s: float) -> bytes:
+        data = b""
         for _ in range(_MOST_READS):
             if not self._clock.wait_for(descriptor, timeout_s):
                 break

@@ -9,6 +9,8 @@ class Received(NamedTuple):
     data: bytes
     time_s: float
     """When the last of them came, as nearly as is known."""
+    was_waiting: bool = False
+    """They were there when asked for, and this link can be asked with a `gather_s` of 0."""
 
 
 class Transport(Protocol):
@@ -18,7 +20,7 @@ class Transport(Protocol):
     def exchange(self, line: LineSettings, outgoing: bytes, gather_s: float) -> Received:
         """Send, let bytes gather, and take them. If there are none, wait a little for the first.
 
-        Raises SensorError when the link is lost.
+        With a `gather_s` of 0, it does not wait at all. Raises SensorError when the link is lost.
         """
 
     def trouble(self) -> str | None:

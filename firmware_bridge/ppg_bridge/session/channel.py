@@ -6,6 +6,8 @@ from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 
+import numpy as np
+
 from ppg_bridge.decoders import PROTOCOLS
 from ppg_bridge.decoders.sample import MISSING, Sample
 from ppg_bridge.errors import SensorError
@@ -140,21 +142,24 @@ class Channel:
                 self._note_loss(step.sample_count, now_s)
                 yield from self.stream.skip(step.sample_count / self.pacer.rate_hz)
                 continue
-            self.newest = next(
-                (each for each in reversed(step) if each is not MISSING), self.newest
-            )
-            for off, run in groupby(step, attrgetter("sensor_off")):
-                yield from self._push(list(run), off)
+            for sample in step:
+                if sample is not MISSING:
+                    self.newest = sample
+            if not any(sample.sensor_off for sample in step):
+                yield from self._push(step)
+                continue
+            for sensor_off, run in groupby(step, attrgetter("sensor_off")):
+                if sensor_off:
+                    yield from self.stream.skip(len(list(run)) / self.pacer.rate_hz, "sensor_off")
+                else:
+                    yield from self._push(list(run))
 
-    def _push(self, samples: list[Sample], sensor_off: bool) -> list[Reading]:
-        if sensor_off:
-            return self.stream.skip(len(samples) / self.pacer.rate_hz, "sensor_off")
-        values, _, _, _, red, rows, _ = zip(*samples, strict=True)
-        if math.isnan(sum(values)):
-            self._missing += sum(map(math.isnan, values))
-        acceleration_g = None
-        if self._takes_acceleration and any(rows):
-            acceleration_g = [row or _NO_ROW for row in rows]
-        return self.stream.push(
-            values, red=red if self._takes_red else None, acceleration_g=acceleration_g
-        )
+    def _push(self, samples: list[Sample]) -> list[Reading]:
+        self._missing += sum(math.isnan(sample.value) for sample in samples)
+        red = acceleration_g = None
+        if self._takes_red:
+            red = np.array([sample.red for sample in samples], float)
+        if self._takes_acceleration and any(each.acceleration_g is not None for each in samples):
+            acceleration_g = np.array([each.acceleration_g or _NO_ROW for each in samples], float)
+        values = np.array([sample.value for sample in samples], float)
+        return self.stream.push(values, red=red, acceleration_g=acceleration_g)

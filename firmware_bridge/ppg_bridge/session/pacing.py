@@ -8,18 +8,20 @@ time pass at once. Late ones are held, until the link catches up or it is plain 
 import math
 from collections import deque
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from ppg_bridge.decoders.sample import Sample
 from ppg_signals.deliveries import Deliveries
 
 _SHORTEST_HOLD_S, _LONGEST_HOLD_S = 3.0, 4.0
-_SMALLEST_UNCOUNTED_LOSS_S = 2.0  # where a counter shows the losses, and may have wrapped or reset
-_SHORT_DELIVERY_S = 0.35  # it may be several packets, with the loss anywhere among them
-_BACKLOG_S = 1.5  # a delivery that is this much longer than usual has waited in a buffer
-_LONGEST_OVERFLOW_S = 1
-_PROMPTEST_OF_S = 4.0  # or of eight deliveries, if that is longer
-_WANDER_SPAN_S = 12
+_SMALLEST_UNCOUNTED_LOSS_S: Final = (
+    2.0  # where a counter shows the losses, and may have wrapped or reset
+)
+_SHORT_DELIVERY_S: Final = 0.35  # it may be several packets, with the loss anywhere among them
+_BACKLOG_S: Final = 1.5  # a delivery that is this much longer than usual has waited in a buffer
+_LONGEST_OVERFLOW_S: Final = 1
+_PROMPTEST_OF_S: Final = 4.0  # or of eight deliveries, if that is longer
+_WANDER_SPAN_S: Final = 12
 
 
 class Lost(NamedTuple):

@@ -4,13 +4,14 @@ Such a byte gives a wild value or a false sensor-off flag. Either lasts for just
 """
 
 import math
+from typing import Final
 
 from ppg_bridge.decoders.sample import MISSING, Sample
 
-_WILD_RATIO = 10  # a change this many times the usual one is too steep for a pulse
-_STEP_RATIO = 3  # it is a true step if the next sample stays over a third as far away
-_FOLLOWING_SHARE = 0.02  # the usual change is a running mean over about 50 samples
-_GROWTH_PER_DROP = 1.1  # so a signal that has truly grown is soon let through
+_WILD_RATIO: Final = 10  # a change this many times the usual one is too steep for a pulse
+_STEP_RATIO: Final = 3  # it is a true step if the next sample stays over a third as far away
+_FOLLOWING_SHARE: Final = 0.02  # the usual change is a running mean over about 50 samples
+_GROWTH_PER_DROP: Final = 1.1  # so a signal that has truly grown is soon let through
 
 
 class Repair:

@@ -35,10 +35,42 @@ struct Core {
     }
 };
 
-template <auto field> auto summary_field(const Core &self)
+// The decisions read these dozens of times a second, and Python's own getters cost a third of what
+// nanobind's properties do.
+template <auto field> PyObject *summary_field(PyObject *self, void *)
 {
-    return self.summary.*field;
+    return nb::cast(nb::inst_ptr<Core>(self)->summary.*field).release().ptr();
 }
+
+PyObject *seconds(PyObject *self, void *)
+{
+    return PyLong_FromUnsignedLongLong(ppg_seconds(nb::inst_ptr<Core>(self)->core));
+}
+
+#define SUMMARY(name) {#name, summary_field<&ppg_summary::name>}
+PyGetSetDef getters[] = {
+    {"seconds", seconds},
+    SUMMARY(pulse_rate_bpm),
+    SUMMARY(rate_cover_s),
+    SUMMARY(sdnn_ms),
+    SUMMARY(rmssd_ms),
+    SUMMARY(pnn50_percent),
+    SUMMARY(cover_s),
+    SUMMARY(rate_jump),
+    SUMMARY(since_beat_s),
+    SUMMARY(correlation),
+    SUMMARY(last_correlation),
+    SUMMARY(overtone_share),
+    SUMMARY(levels),
+    SUMMARY(rise_s),
+    SUMMARY(breath_depth),
+    SUMMARY(rate_intervals),
+    SUMMARY(longest_s),
+    SUMMARY(clipped_share),
+    SUMMARY(in_pause),
+    {},
+};
+PyType_Slot core_slots[] = {{Py_tp_getset, getters}, {}};
 
 template <typename Array> nb::bytes copied(const Array &values)
 {
@@ -98,8 +130,7 @@ NB_MODULE(_core, module)
         .def_ro("quality", &ppg_lock::quality)
         .def_prop_ro("beats", beats_of<ppg_lock>);
 
-#define SUMMARY(name) def_prop_ro(#name, summary_field<&ppg_summary::name>)
-    nb::class_<Core>(module, "Core")
+    nb::class_<Core>(module, "Core", nb::type_slots(core_slots))
         .def(nb::init<double>())
         .def("push",
              [](Core &self, const Samples &samples, size_t start) {
@@ -162,13 +193,11 @@ NB_MODULE(_core, module)
              [](const Core &self, const Buffer &into) {
                  return ppg_input(self.core, into.data(), into.size());
              })
-        .def("network_inputs",
-             [](const Core &self) {
-                 return nb::make_tuple(copied(self.second.frames), copied(self.summary.cues),
-                                       copied(self.summary.breathing));
-             })
+        .def_prop_ro("frame_bytes", [](const Core &self) { return copied(self.second.frames); })
+        .def_prop_ro("feature_bytes", [](const Core &self) { return copied(self.summary.cues); })
+        .def_prop_ro("breathing_bytes",
+                     [](const Core &self) { return copied(self.summary.breathing); })
         .def_ro("sign", &Core::sign)
-        .def_prop_ro("seconds", [](const Core &self) { return ppg_seconds(self.core); })
         .def_prop_ro("had_gap", [](const Core &self) { return ppg_had_gap(self.core); })
         .def_prop_ro("motion_g",
                      [](const Core &self) { return self.motion ? ppg_motion_g(self.motion, self.core) : -1; })
@@ -185,23 +214,5 @@ NB_MODULE(_core, module)
         .def_prop_ro("breathing",
                      [](Core &self) {
                          return View(self.summary.breathing, {PPG_BREATH_BINS, PPG_BREATH_CHANNELS});
-                     })
-        .SUMMARY(pulse_rate_bpm)
-        .SUMMARY(rate_cover_s)
-        .SUMMARY(sdnn_ms)
-        .SUMMARY(rmssd_ms)
-        .SUMMARY(pnn50_percent)
-        .SUMMARY(cover_s)
-        .SUMMARY(rate_jump)
-        .SUMMARY(since_beat_s)
-        .SUMMARY(correlation)
-        .SUMMARY(last_correlation)
-        .SUMMARY(overtone_share)
-        .SUMMARY(levels)
-        .SUMMARY(rise_s)
-        .SUMMARY(breath_depth)
-        .SUMMARY(rate_intervals)
-        .SUMMARY(longest_s)
-        .SUMMARY(clipped_share)
-        .SUMMARY(in_pause);
+                     });
 }

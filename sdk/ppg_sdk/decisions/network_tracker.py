@@ -10,7 +10,7 @@ from ppg_sdk.decisions.rate_follower import RateFollower
 from ppg_sdk.decisions.seconds import RecentSeconds
 from ppg_sdk.decisions.tracking import NOTHING, Finding, Tracker
 from ppg_sdk.manifest import Thresholds
-from ppg_sdk.network import Network
+from ppg_sdk.network import MEMORY_S, Network
 
 
 class NetworkTracker(Tracker):
@@ -86,14 +86,17 @@ class NetworkTracker(Tracker):
         self._lost_beats.restart()
         self._hold_off.start_replay()
         settled_s = now_s - frontend.ACQUIRE_S + thresholds.SETTLING_S
+        # A replay starts cold, and can take for a pulse what was refused when it was new.
+        last_refused_s = max(self._last_absence_s, self._last_stride_s)
         qualities: list[float] = []
         pulse_seen = False
         for time_s in frontend.replay(self._core, self._known_sign):
-            pulse_seen, quality = self._estimate_quality(is_newest=time_s == now_s)
-            # A replay starts cold, and can take for a pulse what was refused when it was new.
-            refused = time_s <= max(self._last_absence_s, self._last_stride_s)
+            refused = time_s <= last_refused_s
             if refused:
+                self._pass_over(is_remembered=time_s > last_refused_s - MEMORY_S)
                 pulse_seen, quality = False, 0.0
+            else:
+                pulse_seen, quality = self._estimate_quality(is_newest=time_s == now_s)
             if time_s <= settled_s:
                 self._mark_second(pulse_seen, usable=not refused)
                 continue
@@ -110,6 +113,14 @@ class NetworkTracker(Tracker):
         else:
             self._unlock()
         return self._conclude(pulse_seen, qualities[-1])
+
+    def _pass_over(self, is_remembered: bool) -> None:
+        """The network runs on a refused second only if that bears on a second that is judged."""
+        self.usable.add(False)
+        if is_remembered:
+            self._network.step(self.usable.bits)
+        else:
+            self._network.skip()
 
     def _filter_only(self) -> Finding:
         """No beat can be trusted among strides, so the network is spared. The waveform is kept."""

@@ -5,6 +5,7 @@ from statistics import median
 
 from ppg_sdk.decisions import thresholds
 from ppg_sdk.decisions.beats import FoundBeat
+from ppg_sdk.decisions.records import new_beat
 from ppg_sdk.reading import Beat
 
 
@@ -19,11 +20,11 @@ class PrematureBeats:
         if not interval_s:
             self._intervals_s.clear()
             self._last_was_premature = False
-            return Beat(time_s, None, amplitude, False)
+            return new_beat(time_s, None, amplitude, False)
         self._last_was_premature = self._is_premature(interval_s, rhythm)
         self._intervals_s.append(interval_s)
         del self._intervals_s[: -thresholds.INTERVAL_BEATS]
-        return Beat(time_s, 1000 * interval_s, amplitude, self._last_was_premature)
+        return new_beat(time_s, 1000 * interval_s, amplitude, self._last_was_premature)
 
     def _is_premature(self, interval_s: float, rhythm: str | None) -> bool:
         earlier_s = self._intervals_s

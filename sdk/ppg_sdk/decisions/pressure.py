@@ -11,6 +11,7 @@ import numpy as np
 
 from ppg_sdk.arguments import number_between
 from ppg_sdk.decisions import thresholds
+from ppg_sdk.decisions.records import new_blood_pressure
 from ppg_sdk.errors import CalibrationError
 from ppg_sdk.manifest import Manifest, PressureFit
 from ppg_sdk.network import PRESSURES, Tensor
@@ -159,4 +160,5 @@ class PressureEstimator:
             diastolic = _without_cuff(low_fit, low_sum + low_fit.gain_mmhg * low)
         if systolic[0] <= diastolic[0]:
             return None
-        return BloodPressure(systolic[0], diastolic[0], systolic[1], diastolic[1], bool(self.cuffs))
+        calibrated = bool(self.cuffs)
+        return new_blood_pressure(systolic[0], diastolic[0], systolic[1], diastolic[1], calibrated)

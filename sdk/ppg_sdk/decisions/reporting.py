@@ -8,6 +8,7 @@ from ppg_sdk.decisions import thresholds
 from ppg_sdk.decisions.episodes import Episodes
 from ppg_sdk.decisions.oximetry import Curve, RatioOfRatios, on_curve
 from ppg_sdk.decisions.premature import PrematureBeats
+from ppg_sdk.decisions.records import new_reading
 from ppg_sdk.decisions.standstill import Standstill
 from ppg_sdk.decisions.tracking import Tracker
 from ppg_sdk.decisions.vitals import NO_VITALS, CoreVitals, NetworkVitals, Vitals
@@ -90,7 +91,7 @@ class Reporter:
     def _report(self, now_s: int) -> Reading:
         self._reported_s, vitals, ratio = now_s, self._vitals, self.ratio_of_ratios
         beats, self._beats = tuple(self._beats), []
-        return Reading(
+        return new_reading(
             float(now_s),
             self._status,
             self.tracker.quality,

@@ -99,6 +99,7 @@ class NetworkVitals:
                 return Vitals(tracker.heart_rate_bpm)
             return NO_VITALS
 
+        self._network.estimate()
         heart_rate_bpm = tracker.heart_rate_bpm
         vitals = _of_trusted_beats(core, heart_rate_bpm)
         vitals.respiratory_rate_bpm = self._respiratory_rate_bpm()

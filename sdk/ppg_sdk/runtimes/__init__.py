@@ -10,9 +10,8 @@ import numpy as np
 
 from ppg_sdk.errors import needs_extra
 
-FILE_NAMES = {"tflite": "student.tflite", "onnx": "student.onnx"}
-"""The fastest first."""
-TRACKER_FILE_NAMES = {"tflite": "tracker.tflite", "onnx": "tracker.onnx"}
+NAMES = "tflite", "onnx"
+"""The fastest first. Each is also the ending of its files."""
 _PACKAGES = {"tflite": ("ai_edge_litert", "tflite_runtime"), "onnx": ("onnxruntime",)}
 
 
@@ -28,7 +27,7 @@ class Runtime(Protocol):
 
 
 def installed() -> list[str]:
-    return [name for name in FILE_NAMES if any(map(find_spec, _PACKAGES[name]))]
+    return [name for name in NAMES if any(map(find_spec, _PACKAGES[name]))]
 
 
 @cache

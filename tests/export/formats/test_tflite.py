@@ -4,21 +4,21 @@ import pytest
 
 from ppg_export.formats import dequantise, tflite
 from ppg_sdk import bundle, frontend, runtimes
-from ppg_sdk.network import FULL_WINDOW, OUTPUTS, Network, Shared
+from ppg_sdk.network import FULL_WINDOW, Network, Shared
 from ppg_sdk.rate_network import RateNetwork, SharedRateNetwork
 from ppg_signals.simulator import simulate
 
-(ONNX, ONNX_TRACKER), (TFLITE, TFLITE_TRACKER) = (
-    bundle.read(None, runtime).networks for runtime in ("onnx", "tflite")
-)
+ONNX, TFLITE = (bundle.read(None, runtime).by_name for runtime in ("onnx", "tflite"))
+FIRST_OUTPUTS = {"trunk": "judgements", "heads": "estimates", "tracker": "rates"}
 
 
 class Micro:
     """TFLite Micro as a runtime. It reuses its inputs' memory, so they are set for each run."""
 
-    def __init__(self, arena_bytes, network=TFLITE, first_output=OUTPUTS[0]):
+    def __init__(self, name):
+        network, first_output = TFLITE[name], FIRST_OUTPUTS[name]
         runtime = pytest.importorskip("tflite_micro.python.tflite_micro.runtime")
-        self._interpreter = runtime.Interpreter.from_bytes(network, arena_size=arena_bytes)
+        self._interpreter = runtime.Interpreter.from_bytes(network, arena_size=32_000)
         self.ports = {n: port.copy() for n, port in runtimes.load("tflite", network).ports.items()}
         self._first_output = list(self.ports).index(first_output)
 
@@ -31,47 +31,48 @@ class Micro:
             port[...] = self._interpreter.get_output(index)
 
 
-def outputs(runtime):
+def outputs(load):
     core, rows = frontend.Core(100), []
-    network = Network(Shared(runtime), core)
+    network = Network(Shared(load("trunk"), load("heads")), core)
     for _ in frontend.analyse_recording(core, simulate("af", 45, 100), 45):
         core.summarize(FULL_WINDOW)
         network.step(FULL_WINDOW)
+        network.estimate()
         rows.append(np.r_[network.quality_outputs, network.estimates, network.breathing])
     return np.array(rows)
 
 
-def assert_like_onnx(runtime):
-    errors = abs(outputs(runtime) - outputs(runtimes.load("onnx", ONNX)))
+def assert_like_onnx(load):
+    errors = abs(outputs(load) - outputs(lambda name: runtimes.load("onnx", ONNX[name])))
     assert errors.max() < 0.6
     assert errors.mean() < 0.02
 
 
-def test_the_shipped_file_is_the_shipped_onnx_network():
-    assert tflite.from_onnx(ONNX) == TFLITE
-    assert_like_onnx(runtimes.load("tflite", TFLITE))
+def test_the_shipped_files_are_the_shipped_onnx_networks():
+    assert {name: tflite.from_onnx(network) for name, network in ONNX.items()} == TFLITE
+    assert_like_onnx(lambda name: runtimes.load("tflite", TFLITE[name]))
 
 
-def test_it_runs_in_tflite_micro_in_an_arena_of_32_kb():
-    assert_like_onnx(Micro(32_000))
+def test_the_student_runs_in_tflite_micro_in_arenas_of_32_kb():
+    assert_like_onnx(Micro)
 
 
 def test_so_does_the_rate_tracker():
-    assert tflite.from_onnx(ONNX_TRACKER) == TFLITE_TRACKER
     core, samples = frontend.Core(100), simulate("sinus", 20, 100)
-    both = runtimes.load("onnx", ONNX_TRACKER), Micro(32_000, TFLITE_TRACKER, "rates")
+    both = runtimes.load("onnx", ONNX["tracker"]), Micro("tracker")
     networks = [RateNetwork(SharedRateNetwork(runtime), core) for runtime in both]
     for _ in frontend.analyse_recording(core, samples, 20):
         np.testing.assert_allclose(*(each.step(0)[0] for each in networks), atol=0.03)
 
 
 def test_the_float_networks_that_are_timed_are_the_same_network():
-    network = dequantise.to_float(ONNX)
-    assert b"QuantizeLinear" not in network
-    names = [node.name for node in onnx.load_from_string(network).graph.node]
-    assert len(set(names) - {""}) == len(names)
-    assert_like_onnx(runtimes.load("onnx", network))
-    assert_like_onnx(runtimes.load("tflite", tflite.from_onnx(network)))
+    floats = {name: dequantise.to_float(network) for name, network in ONNX.items()}
+    for network in floats.values():
+        assert b"QuantizeLinear" not in network
+        names = [node.name for node in onnx.load_from_string(network).graph.node]
+        assert len(set(names) - {""}) == len(names)
+    assert_like_onnx(lambda name: runtimes.load("onnx", floats[name]))
+    assert_like_onnx(lambda name: runtimes.load("tflite", tflite.from_onnx(floats[name])))
 
 
 @pytest.mark.parametrize(
@@ -97,9 +98,10 @@ PRINTER = """
 #include "ppg_network.h"
 int main(int argc, char **argv) {
     FILE *file = fopen(argv[argc - 1], "wb");
-    fwrite(ppg_network, 1, sizeof ppg_network, file);
+    fwrite(ppg_trunk, 1, sizeof ppg_trunk, file);
+    fwrite(ppg_heads, 1, sizeof ppg_heads, file);
     fwrite(ppg_rate_tracker, 1, PPG_RATE_TRACKER_BYTES, file);
-    return fclose(file) || (uintptr_t)ppg_network % 16;
+    return fclose(file) || (uintptr_t)ppg_heads % 16;
 }
 """
 
@@ -110,4 +112,10 @@ def test_the_c_array_compiles_to_the_file(command, tmp_path):
     flags = ["-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
     command("/usr/bin/env", "cc", *flags, "main.c", "ppg_network.c", cwd=tmp_path)
     command(tmp_path / "a.out", tmp_path / "copy")
-    assert (tmp_path / "copy").read_bytes() == TFLITE + TFLITE_TRACKER
+    assert (tmp_path / "copy").read_bytes() == b"".join(TFLITE.values())
+
+
+def test_a_bundle_of_format_1_keeps_its_one_array(command, root, tmp_path):
+    old = root / "tests" / "stored" / "bundle-1"
+    command("ppg-export", "c-array", "--out", tmp_path, "--model", old)
+    assert "ppg_network[PPG_NETWORK_BYTES]" in (tmp_path / "ppg_network.h").read_text()

@@ -51,8 +51,8 @@ def test_a_manifest_that_does_not_fit_is_refused_by_name(folder, change, cause):
     ("name", "runtime"),
     [
         ("manifest.json", "auto"),
-        ("student.onnx", "onnx"),
-        ("student.tflite", "tflite"),
+        ("trunk.onnx", "onnx"),
+        ("heads.tflite", "tflite"),
         ("tracker.onnx", "onnx"),
         ("tracker.tflite", "tflite"),
     ],
@@ -69,7 +69,7 @@ def test_a_damaged_or_missing_file_is_named_even_after_a_good_load(folder, name,
 
 @pytest.mark.parametrize("runtime", ["onnx", "tflite"])
 def test_a_file_that_is_no_network_is_refused(folder, runtime):
-    name, words = f"student.{runtime}", b"words, words, words"
+    name, words = f"trunk.{runtime}", b"words, words, words"
     (folder / name).write_bytes(words)
     edit(folder, lambda m: m["sha256"].update({name: hashlib.sha256(words).hexdigest()}))
     with pytest.raises(BundleError, match="cannot load"):

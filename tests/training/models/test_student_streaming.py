@@ -2,7 +2,7 @@ import torch
 
 from ppg_sdk.network import pooling_weights
 from ppg_signals.simulator import simulate
-from ppg_training.models.student import StreamingStudent, Student
+from ppg_training.models.student import StreamingHeads, StreamingTrunk, Student
 from ppg_training.student.examples.analysis import Analysis
 
 
@@ -16,12 +16,14 @@ def test_streamed_output_equals_whole_window_output():
         student(frames, *summary)
     whole = student.eval()(frames, *summary)
 
-    streaming = StreamingStudent(student)
+    streaming, rows = StreamingTrunk(student), []
     pasts = [torch.zeros(1, 1, *shape) for shape in streaming.past_shapes()]
     for second, piece in enumerate(frames.split(25, dim=2)):
-        judgements, estimates, breathing, *presents = streaming(piece, *summary, *pasts)
+        judgements, row, *presents = streaming(piece, *pasts)
+        rows.append(row)
         pasts = [now[:, :, -past.shape[2] :] for now, past in zip(presents, pasts, strict=True)]
         torch.testing.assert_close(judgements, whole.quality[:, second])
+    estimates, breathing = StreamingHeads(student)(torch.cat(rows[-30:], 2), *summary)
     assert whole.quality.std(dim=1).min() > 0.01
     torch.testing.assert_close(estimates, whole.estimates)
     torch.testing.assert_close(breathing, whole.breathing.softmax(1))

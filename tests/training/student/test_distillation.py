@@ -87,8 +87,8 @@ def test_an_ext_ppg_teacher_gives_a_bundle_of_13_classes(teachers, tiny_training
     config = replace(config, steps=200, loss_weights=read(Config, DISTIL).loss_weights)
     list(training.train(corpus, config, tmp_path, teachers=Ensemble([teachers / "ARRH"])))
     student, config = load_student(tmp_path)
-    network = bundling.int8_network(student, Batches(corpus, config))
-    networks = bundling.Networks(network, bundling.shipped_tracker())
+    graphs = bundling.int8_student(student, Batches(corpus, config))
+    networks = bundling.Networks(*graphs, bundling.shipped_tracker())
     manifest = bundling.unfitted(networks, config.classes)
     classes = [replace(each, start=0.5, hold=0.4) for each in manifest.classes]
     bundling.write(tmp_path, networks, replace(manifest, classes=classes))

@@ -1,3 +1,4 @@
+from collections import defaultdict
 from dataclasses import replace
 from itertools import islice
 
@@ -10,7 +11,7 @@ from ppg_training.errors import DataError
 from ppg_training.models.student import Outputs
 from ppg_training.student import training
 from ppg_training.student.config import Config
-from ppg_training.student.examples.batches import Corpus
+from ppg_training.student.examples.batches import Batches, Corpus
 from ppg_training.student.losses import example_losses, mean_losses
 from ppg_training.student.runs import load_student
 
@@ -31,6 +32,14 @@ def test_a_run_learns_and_resumes_to_the_same_weights(tiny_training, tmp_path, m
     corpus, config = tiny_training
     with pytest.raises(DataError, match="another config"):
         next(training.train(corpus, replace(config, seed=1), tmp_path / "cut"))
+
+
+def test_a_batch_serves_several_steps_that_are_far_apart(tiny_training):
+    batches, steps_of = Batches(*tiny_training), defaultdict(list)
+    for step in range(200):
+        steps_of[batches[step][0].waveforms.numpy().tobytes()].append(step)
+    assert max(map(len, steps_of.values())) == tiny_training[1].uses_of_a_batch > 1
+    assert min(gap for steps in steps_of.values() for gap in np.diff(steps)) > 50
 
 
 def test_a_missing_label_teaches_nothing():

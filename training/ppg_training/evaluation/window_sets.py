@@ -82,7 +82,8 @@ def from_bundle(folder: Path) -> Model:
             for done, second in enumerate(frames.reshape(-1, *core.frames.shape), 1):
                 core.frames[:] = second
                 network.step(2**done - 1)
-            rows.append((network.estimates.copy(), network.breathing.copy()))
+            network.estimate()
+            rows.append((network.estimates, network.breathing))
         return _predictions(*map(np.array, zip(*rows, strict=True)))
 
     return Model([each.name for each in loaded.manifest.classes], predict)

@@ -3,9 +3,9 @@
 The trunk has two paths. The main one reads every channel. The other reads the wave alone, so it
 cannot lean on the detector's beats; its errors on rhythm differ, and the two results are averaged.
 
-`Student` reads whole windows, for training. `StreamingStudent` runs the same weights one second at
-a time, and is what gets exported. Signals are (batch, 1, time, channel): a 1 x k Conv2d trains
-faster than a Conv1d, and channels last is the layout of int8 kernels.
+`Student` reads whole windows, for training. `StreamingTrunk` and `StreamingHeads` run the same
+weights one second at a time, and are what gets exported. Signals are (batch, 1, time, channel): a
+1 x k Conv2d trains faster than a Conv1d, and channels last is the layout of int8 kernels.
 """
 
 from collections.abc import Sequence
@@ -26,12 +26,15 @@ class Stage(nn.Module):
     """Convolutions, each given as (kernel, dilation), that look only backwards.
 
     Each path is the channels that it reads and the widths of its layers. It ends by keeping the
-    largest of every five steps. A stride in its place makes the output depend on where a beat falls
-    in the second, and generalises worse to new patients.
+    largest of every `pool` steps. A stride in its place makes the output depend on where a beat
+    falls in the second, and generalises worse to new patients.
+
+    A stream keeps each stage's earlier inputs, so it works out the inner layers of a stage again
+    every second. That is why the wide layers have a stage each.
     """
 
     def __init__(
-        self, shapes: Sequence[tuple[int, int]], *paths: tuple[range, Sequence[int]]
+        self, shapes: Sequence[tuple[int, int]], *paths: tuple[range, Sequence[int]], pool: int
     ) -> None:
         super().__init__()
         self._reads = [slice(channels.start, channels.stop) for channels, _ in paths]
@@ -45,7 +48,9 @@ class Stage(nn.Module):
                 conv = nn.Conv2d(before, width, (1, kernel), dilation=(1, dilation), bias=False)
                 path.extend([conv, nn.BatchNorm2d(width, momentum=0.02), nn.ReLU6()])
                 before = width
-            self.paths.append(path.append(nn.MaxPool2d((1, 5))))
+            if pool > 1:
+                path.append(nn.MaxPool2d((1, pool)))
+            self.paths.append(path)
 
     def forward(self, inputs: Tensor) -> Tensor:
         outputs = [
@@ -72,25 +77,19 @@ def _head(inputs: int, hidden: int, outputs: int, dropout: float = 0.1) -> nn.Se
     )
 
 
-def _pooled(rows: Tensor, pooling: Tensor) -> Tensor:
-    largest = rows.amax(2, keepdim=True)
-    return torch.cat([pooling @ rows, largest], 2).flatten(1)
-
-
 class Student(nn.Module):
     def __init__(self, rhythm_count: int) -> None:
         super().__init__()
+        wide = (range(_MAIN), [_MAIN]), (range(_MAIN, ROW_WIDTH), [_WAVE])
         self.stages = [
             Stage(
                 [(5, 1), (3, 2), (3, 4)],
                 (range(frontend.FRAME_CHANNELS), (24, 32, _MAIN)),
                 (range(_WAVE_CHANNELS), (16, 24, _WAVE)),
+                pool=5,
             ),
-            Stage(
-                [(5, 1), (5, 2)],
-                (range(_MAIN), (_MAIN, _MAIN)),
-                (range(_MAIN, ROW_WIDTH), (_WAVE, _WAVE)),
-            ),
+            Stage([(5, 1)], *wide, pool=1),
+            Stage([(5, 2)], *wide, pool=5),
         ]
         self.trunk = nn.ModuleList(self.stages)
         # The quality head. Checkpoints store its weights under this name.
@@ -123,11 +122,11 @@ class Student(nn.Module):
         self, rows: Tensor, pooling: Tensor, features: Tensor, spectra: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Unusable rows must be zero. `pooling` weighs the rows into a long and a short mean."""
-        # This order, and pooling each path apart, keep a microcontroller's arena small.
         bins = self.spectrum(spectra.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
         breathing = self.breath(bins).flatten(1)
-        main = self.estimator(torch.cat([_pooled(rows[..., :_MAIN], pooling), features], 1))
-        wave = self.wave_estimator(_pooled(rows[..., _MAIN:], pooling))
+        pooled = torch.cat([pooling @ rows, rows.amax(2, keepdim=True)], 2)
+        main = self.estimator(torch.cat([pooled[..., :_MAIN].flatten(1), features], 1))
+        wave = self.wave_estimator(pooled[..., _MAIN:].flatten(1))
         path_logits = main[:, len(PRESSURES) :], wave
         estimates = torch.cat(
             [main[:, : len(PRESSURES)], (path_logits[0] + path_logits[1]) * 0.5], 1
@@ -135,25 +134,33 @@ class Student(nn.Module):
         return estimates, breathing, torch.stack(path_logits, 1)
 
 
-class StreamingStudent(nn.Module):
-    """One second of `Student`. Each `past` comes back with the new values appended."""
+class StreamingTrunk(nn.Module):
+    """One second's quality and row. Each `past` comes back with the new values appended."""
 
     def __init__(self, student: Student) -> None:
         super().__init__()
         self.student = student
 
     def past_shapes(self) -> list[tuple[int, int]]:
-        contexts = [(stage.context, stage.channels) for stage in self.student.stages]
-        return [*contexts, (frontend.WINDOW_S - 1, ROW_WIDTH)]
+        return [(stage.context, stage.channels) for stage in self.student.stages]
 
-    def forward(
-        self, frames: Tensor, pooling: Tensor, features: Tensor, spectra: Tensor, *pasts: Tensor
-    ) -> tuple[Tensor, ...]:
+    def forward(self, frames: Tensor, *pasts: Tensor) -> tuple[Tensor, ...]:
         presents = []
-        for stage, past in zip(self.student.stages, pasts, strict=False):
+        for stage, past in zip(self.student.stages, pasts, strict=True):
             presents.append(torch.cat([past, frames], 2))
             frames = stage(presents[-1])
-        rows = torch.cat([pasts[-1], frames], 2)
+        return self.student.judge(frames.flatten(1)), frames, *presents
+
+
+class StreamingHeads(nn.Module):
+    """The estimates, and a probability for each respiratory rate."""
+
+    def __init__(self, student: Student) -> None:
+        super().__init__()
+        self.student = student
+
+    def forward(
+        self, rows: Tensor, pooling: Tensor, features: Tensor, spectra: Tensor
+    ) -> tuple[Tensor, Tensor]:
         estimates, breathing, _ = self.student.heads(rows, pooling, features, spectra)
-        quality = self.student.judge(frames.flatten(1))
-        return quality, estimates, breathing.softmax(1), *presents, rows
+        return estimates, breathing.softmax(1)

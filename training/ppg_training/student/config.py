@@ -19,6 +19,7 @@ class Config:
     clip_mix: dict[str, int]
     window_mix: dict[str, int]
     loss_weights: dict[str, float]
+    uses_of_a_batch: int = 1
     validation_trains: list[str] = field(default_factory=list)
     held_out: list[str] = field(default_factory=list)
     """Records of those sets that do not train. Cross-validation sets this."""

@@ -11,7 +11,7 @@ from ppg_training.engine import loop
 from ppg_training.errors import DataError
 from ppg_training.student import losses
 from ppg_training.student.config import Config
-from ppg_training.student.distillation import Ensemble, with_gaps_filled
+from ppg_training.student.distillation import Ensemble, TeacherOutputs, with_gaps_filled
 from ppg_training.student.examples.batches import Batches, Corpus, Group
 from ppg_training.student.runs import NETWORKS, load_student
 
@@ -20,14 +20,13 @@ _FREEZE_NORMALISATION_FROM = 0.7  # of the steps
 
 
 def _group_losses(
-    model: nn.Module, group: Group, config: Config, teachers: Ensemble | None
+    model: nn.Module, group: Group, config: Config, taught: TeacherOutputs | None
 ) -> dict[str, Tensor]:
     if config.network == "teacher":
         return {"rhythm": losses.rhythm(model(group.waveforms).float(), group.targets[2])}
-    outputs = model(*group.inputs)
-    if teachers is None:
+    outputs, readable = model(*group.inputs), group.readable
+    if taught is None:
         return losses.example_losses(outputs, group.targets)
-    taught, readable = teachers.outputs(group), group.readable
     soft = losses.soft(outputs.path_logits[readable], taught.sets, taught.log_odds[readable])
     return losses.example_losses(outputs, with_gaps_filled(group, taught)) | {"teachers": soft}
 
@@ -59,11 +58,16 @@ def train(
         optimiser, config.learning_rate, config.steps, pct_start=0.05, cycle_momentum=False
     )
 
+    taught_by_draw: dict[int, list[TeacherOutputs | None]] = {}
+
     def step_losses(model: nn.Module, groups: list[Group], step: int) -> loop.Losses:
         # Clips and windows have different batch statistics. The last steps use the running ones,
         # as the exported network does.
         network.trunk.train(step < freeze_from)
-        means = losses.mean_losses([_group_losses(model, g, config, teachers) for g in groups])
+        if (draw := groups[0].draw) not in taught_by_draw:
+            taught_by_draw[draw] = [teachers.outputs(g) if teachers else None for g in groups]
+        pairs = zip(groups, taught_by_draw[draw], strict=True)
+        means = losses.mean_losses([_group_losses(model, g, config, taught) for g, taught in pairs])
         weighted = [config.loss_weights[task] * loss for task, loss in means.items()]
         return means | {"total": torch.stack(weighted).sum()}
 

@@ -109,6 +109,11 @@ def test_one_second_with_no_pulse_among_sightings_is_not_held_against_a_replay(l
     assert run.locked_s[0] == lock_s
 
 
+def test_a_search_of_noise_runs_the_trunk_on_four_seconds_and_never_the_heads():
+    network = Scripted(pulse(20), pulse=BAD, quality=BAD).network
+    assert (network.stepped_s, network.estimated_s) == (span(17, 20), [])
+
+
 # Locked
 
 

@@ -1,7 +1,9 @@
-"""Batches drawn afresh for each step, from the step's number alone, so a run can resume."""
+"""Batches drawn from the step's number alone, so a run can resume."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +23,7 @@ from ppg_training.student.examples.sensor import SensorOutput, through_random_se
 
 _CLIP_S = 10
 _WARM_WINDOW_S = 35  # a full window, read by a trunk that was already running
+_DRAWS_BETWEEN_USES = 16
 
 
 class Group(NamedTuple):
@@ -30,6 +33,8 @@ class Group(NamedTuple):
     targets: list[Tensor]
     waveforms: Tensor
     readable: Tensor
+    draw: int = 0
+    """The number of its batch, which several steps may use."""
 
     @classmethod
     def of(cls, examples: Sequence[Example]) -> "Group":
@@ -62,16 +67,27 @@ class Batches(torch.utils.data.Dataset[list[Group]]):
         self._long_recordings = [
             each for found in corpus.recordings.values() for each in found if each.heartbeats
         ]
+        self._kept: Callable[[int], list[Group]] | None = None
 
     def __getitem__(self, step: int) -> list[Group]:
         """A group of clips and a group of longer windows."""
+        uses = self._config.uses_of_a_batch
+        if uses == 1:
+            return self._drawn(step)
+        if self._kept is None:  # it is made here, since a worker cannot be sent one
+            self._kept = lru_cache(uses * (_DRAWS_BETWEEN_USES + 1))(self._drawn)
+        oldest, turn = divmod(step, uses)
+        # A worker moves what it returns to shared memory, where each tensor holds a file open.
+        return deepcopy(self._kept(oldest + turn * _DRAWS_BETWEEN_USES))
+
+    def _drawn(self, draw: int) -> list[Group]:
         config = self._config
-        rng = np.random.default_rng([config.seed, step])
+        rng = np.random.default_rng([config.seed, draw])
         clip_s = _CLIP_S if rng.random() < 0.6 else rng.integers(frontend.ACQUIRE_S, _CLIP_S)
         window_s = _WARM_WINDOW_S if rng.random() < 0.6 else rng.integers(_CLIP_S, _WARM_WINDOW_S)
         return [
-            self._group(config.clip_mix, int(clip_s), rng),
-            self._group(config.window_mix, int(window_s), rng),
+            self._group(config.clip_mix, int(clip_s), rng)._replace(draw=draw),
+            self._group(config.window_mix, int(window_s), rng)._replace(draw=draw),
         ]
 
     def _group(self, mix: Mapping[str, int], duration_s: int, rng: np.random.Generator) -> Group:
