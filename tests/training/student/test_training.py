@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 
+from ppg_training.data.datasets import Recording
 from ppg_training.engine.config import DISTIL, STUDENT, read
 from ppg_training.errors import DataError
 from ppg_training.models.student import Outputs
@@ -89,3 +90,16 @@ def test_cross_validation_scores_each_patient_with_a_student_that_never_met_them
     trained = {each.name for each in Corpus.load(data, first).recordings["liu2022"]}
     assert trained == set(second.held_out)
     assert len(trained | set(first.held_out)) == 28
+
+
+def test_real_strides_teach_only_that_their_beats_are_not_usable(tiny_training):
+    corpus, config = tiny_training
+    strides_g = np.sin(np.outer(np.arange(6000) / 3, [1, 0.5, 2]))
+    wrist = Recording("runner", np.zeros(6000), 50, acceleration_g=strides_g)
+    mix = {"motion_alone": 4}
+    corpus = replace(corpus, recordings={"wrist_exercise": [wrist]})
+    for group in Batches(corpus, replace(config, clip_mix=mix, window_mix=mix))[0]:
+        pulse, usable, *_ = group.targets[0].unbind(2)
+        assert pulse.isnan().all()
+        assert (usable[:, 2:] == 0).all()
+        assert not group.readable.any()

@@ -67,6 +67,12 @@ class Batches(torch.utils.data.Dataset[list[Group]]):
         self._long_recordings = [
             each for found in corpus.recordings.values() for each in found if each.heartbeats
         ]
+        self._wrists = [
+            each
+            for found in corpus.recordings.values()
+            for each in found
+            if each.acceleration_g is not None
+        ]
         self._kept: Callable[[int], list[Group]] | None = None
 
     def __getitem__(self, step: int) -> list[Group]:
@@ -114,6 +120,8 @@ class Batches(torch.utils.data.Dataset[list[Group]]):
             return retimed.segment(self._long_recordings, duration_s, rng)
         if source == "replayed":
             return replayed.segment(self._long_recordings, self._corpus.sequences, duration_s, rng)
+        if source == "motion_alone":
+            return recorded.motion_alone(self._wrists, duration_s, rng)
         if source == "no_pulse":
             times_s, rate_hz = sample_times_s(duration_s, rng)
             return CleanSegment(np.zeros_like(times_s), rate_hz)

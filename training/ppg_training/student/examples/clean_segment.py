@@ -33,6 +33,8 @@ class CleanSegment:
     is_retimed: bool = False
     """Its beats were laid at chosen times and heights, and some may be too weak to detect."""
     suits_teachers: bool = True
+    is_motion_alone: bool = False
+    """It has no beat that is right, though a buried pulse would look the same."""
 
 
 def sample_times_s(duration_s: int, rng: np.random.Generator) -> tuple[Floats, float]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ppg_sdk.network import QUALITY_OUTPUTS
 from ppg_signals.arrays import Flags, Floats
 from ppg_training.data.references import Events, nearest_offset_s, pulse_lag_s
 from ppg_training.student.examples.analysis import Analysis
@@ -72,6 +73,10 @@ def _check_rate(analysis: Analysis, traced: Traced) -> Floats:
 def label_seconds(sensed: SensorOutput, segment: CleanSegment, analysis: Analysis) -> Floats:
     """One row a second of QUALITY_OUTPUTS, with NaN for what is not known."""
     duration_s, rate_hz = len(analysis.frames), segment.rate_hz
+    if segment.is_motion_alone:
+        labels = np.full((duration_s, len(QUALITY_OUTPUTS)), np.nan)
+        labels[_SETTLING_S:, QUALITY_OUTPUTS.index("usable")] = 0
+        return labels
     disturbed = _seconds(np.flatnonzero(sensed.disturbed) / rate_hz, duration_s)
     lost = np.full(duration_s, np.nan)
     if segment.traced is not None:

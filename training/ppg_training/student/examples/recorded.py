@@ -1,5 +1,8 @@
 """Segments cut from real recordings. Their speed varies, so a rate cannot give away the dataset."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
@@ -76,6 +79,27 @@ def on_a_wrist(recording: Recording, duration_s: int, rng: np.random.Generator) 
     pulse = sampled(recording, start_s + speed * times_s)
     pulse /= 12 * np.nanmedian(abs(np.diff(pulse))) * rate_hz / 50 + 1e-9  # a drift is no height
     return CleanSegment(pulse, rate_hz, traced=Traced(speed * rates_bpm, is_still))
+
+
+def _strides(recording: Recording, times_s: Floats, rng: np.random.Generator) -> Recording:
+    """A stretch of one axis of its accelerometer, in place of its PPG."""
+    assert recording.acceleration_g is not None
+    count = int((times_s[-1] + 1) * recording.rate_hz)
+    start = rng.integers(len(recording.acceleration_g) - count)
+    return replace(recording, ppg=recording.acceleration_g[start : start + count, rng.integers(3)])
+
+
+def motion_alone(
+    wrists: Sequence[Recording], duration_s: int, rng: np.random.Generator
+) -> CleanSegment:
+    """What a sensor might show that sees real strides and no pulse. A run is most like a pulse, so
+    the hardest of a few stretches is taken."""
+    times_s, rate_hz = sample_times_s(duration_s, rng)
+    times_s = log_uniform(0.7, 1.3, rng) * times_s
+    drawn = [_strides(wrists[place], times_s, rng) for place in rng.integers(len(wrists), size=3)]
+    hardest = max(drawn, key=lambda each: each.ppg.std())
+    wave = rng.choice([-1, 1]) * sampled(hardest, times_s)
+    return CleanSegment(wave, rate_hz, is_motion_alone=True)
 
 
 def with_a_cuff(recording: Recording, duration_s: int, rng: np.random.Generator) -> CleanSegment:
