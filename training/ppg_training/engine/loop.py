@@ -56,7 +56,7 @@ def accelerator() -> Accelerator:
 def _has_bfloat16(device: torch.device) -> bool:
     """Without its own instructions, bfloat16 is many times slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     capabilities = torch.cpu.get_capabilities()
     return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
 
