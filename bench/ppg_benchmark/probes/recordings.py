@@ -23,6 +23,7 @@ from ppg_sdk import Alarms, Stream, analyze
 from ppg_signals.arrays import Floats
 
 ANALYZE, PEER = "analyze", "NeuroKit2 ppg_process"
+_MOST_RUNS, _ENOUGH_S = 3, 1.5
 
 Calls = Iterator[tuple[str, Callable[[], object]]]
 
@@ -77,10 +78,14 @@ def _commands(samples: Floats, folder: Path) -> Calls:
 
 
 def _cpu_s(call: Callable[[], object]) -> float:
+    """The least of a few runs, since a busy neighbour only ever adds time."""
     gc.freeze()  # or a collection may charge this call for all that the others have loaded
-    start_s = time.process_time()
-    call()
-    return time.process_time() - start_s
+    runs_s: list[float] = []
+    while len(runs_s) < _MOST_RUNS and sum(runs_s) < _ENOUGH_S:
+        start_s = time.process_time()
+        call()
+        runs_s.append(time.process_time() - start_s)
+    return min(runs_s)
 
 
 def main(signal_file: str, *loops: str) -> dict[str, list[float]]:
