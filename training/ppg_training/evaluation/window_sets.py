@@ -55,7 +55,7 @@ def _predictions(estimates: Floats, breaths: np.ndarray) -> Predictions:
     return Predictions(
         torch.tensor(logits).softmax(1).numpy(),
         TYPICAL_PRESSURE_MMHG + PRESSURE_UNIT_MMHG * values,
-        np.array([[respiratory_rate(each)[0]] for each in breaths]),
+        np.array([[respiratory_rate(each)[0]] for each in breaths.tolist()]),
     )
 
 
