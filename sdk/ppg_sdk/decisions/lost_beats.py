@@ -4,6 +4,7 @@ A long interval may hold one, or may be a true pause. The network gives the coun
 """
 
 import math
+from statistics import fmean
 
 from ppg_sdk import frontend
 from ppg_sdk.decisions import thresholds
@@ -39,7 +40,16 @@ class LostBeats:
 
     @property
     def likely_in_newest(self) -> bool:
-        return self._newest_first[0][1] > self._fitted.lone_lost_beat
+        return self._is_likely(self._newest_first[0][1])
+
+    def _is_likely(self, count: float) -> bool:
+        """Weak beats come in runs, so the probable ones are also judged together."""
+        if count > self._fitted.lone_lost_beat:
+            return True
+        if count <= thresholds.PROBABLE_LOST_BEAT:
+            return False
+        probable = [each for _, each in self._newest_first if each > thresholds.PROBABLE_LOST_BEAT]
+        return len(probable) > 1 and fmean(probable) > thresholds.RUN_OF_LOST_BEATS
 
     def share(self, intervals: int, in_af: bool) -> float:
         """How many were lost for each beat found, within that many of the newest intervals."""
@@ -50,6 +60,6 @@ class LostBeats:
             found += beats
             if in_af:  # which has no block or pause to be confused with
                 lost += count
-            elif count > self._fitted.lone_lost_beat:
+            elif self._is_likely(count):
                 lost += max(round(count), 1)
         return lost / found if found else 0.0

@@ -66,7 +66,9 @@ class NetworkTracker(Tracker):
             finding = Finding(analysed=True, pulse_seen=True, quality=self._fitted.usable)
         if not finding.analysed or self._core.since_beat_s > thresholds.OVERDUE_S:
             return finding
-        if (rate_bpm := follower.fill_in(finding.pulse_seen)) is None:
+        earlier_s = thresholds.SEEN_TO_CARRY_ON_S - 1
+        stays_seen = finding.pulse_seen and self._sightings.count(earlier_s) == earlier_s
+        if (rate_bpm := follower.fill_in(stays_seen)) is None:
             return finding
         self.heart_rate_bpm = rate_bpm
         return finding._replace(has_tracked_rate=True)

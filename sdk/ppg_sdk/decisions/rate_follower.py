@@ -115,7 +115,8 @@ class RateFollower:
         return sum(self._probabilities[places.start : places.stop]) < least
 
     def fill_in(self, pulse_seen: bool) -> float | None:
-        """The tracker's own rate, if it may be given. `pulse_seen` is the student's word."""
+        """The tracker's own rate, if it may be given. `pulse_seen` is the student's word on the
+        last few seconds."""
         self.state = self._state_without_beats()
         if self.state is Following.ASLEEP:
             return None

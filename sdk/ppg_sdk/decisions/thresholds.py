@@ -76,6 +76,8 @@ FITTING_CORRELATION: Final = 0.7
 FITTING_WITHIN: Final = 0.15
 LONGEST_WITHOUT_FIT_S: Final = 2
 """While it carries on, it needs this often a beat that is so alike and so near its interval."""
+SEEN_TO_CARRY_ON_S: Final = 4
+"""In a row, with a pulse. Noise that follows a pulse can look like one for a second or two."""
 CARRY_OVER_DOUBT_S: Final = 10
 """After this long with no rate, a peak near the last one may be anything."""
 LONGEST_CARRY_S: Final = 60
@@ -102,6 +104,10 @@ OFF_TIME: Final = 0.25
 
 AF_LIKELY: Final = 0.3
 """From this probability of AF, every lost beat that the network expects is counted."""
+PROBABLE_LOST_BEAT: Final = 0.5
+RUN_OF_LOST_BEATS: Final = 0.8
+"""Several probable ones in 10 s all count if this is their mean. Counting only some of a bigeminy's
+weak beats gives a rate that is neither the heart's nor the pulse's."""
 CLEAN_BEFORE_LOST_BEAT_S: Final = 3
 """An interval that began in a fault is not in the rate, so nothing is added for it."""
 LARGEST_LOG_LOST_BEATS: Final = 2

@@ -23,6 +23,12 @@ def test_doubt_adds_no_beat_however_often_it_comes():
     assert added_bpm(40, lost_beats=0.5) == 0
 
 
+@pytest.mark.parametrize(("count", "bpm"), [(0.7, 12), (0.55, 6), (0.45, 6)])
+def test_a_probable_one_counts_among_sure_ones(count, bpm):
+    counts = {16: 1, 18: count}
+    assert added_bpm(20, lost_beats=lambda time_s, _: counts.get(time_s)) == bpm
+
+
 @pytest.mark.parametrize(("count", "bpm"), [(0.25, 0), (0.5, 30)])
 def test_in_af_weaker_evidence_counts_too(count, bpm):
     assert added_bpm(40, lost_beats=count, rhythm=AF) == bpm

@@ -62,6 +62,11 @@ def test_it_does_not_carry_on_once_the_student_sees_no_pulse():
     assert failing(pulse=after_20_s(0.1)).times_of("rate_only") == []
 
 
+def test_after_a_second_with_no_pulse_it_waits_for_four_with_one():
+    run = failing(pulse=lambda time_s, _: 0.1 if time_s == 22 else None)
+    assert run.times_of("rate_only")[:2] == [21, 26]
+
+
 def test_it_does_not_jump_to_a_stride():
     assert (
         failing(rates=after_20_s({69: 0.95}, SURE), beats=[(0, 0.9, 1)]).times_of("rate_only") == []
