@@ -30,7 +30,7 @@ def to_int8(graph: onnx.ModelProto, examples: list[Feed]) -> bytes:
         subset_size=len(examples),
         preset=nncf.QuantizationPreset.MIXED,
         # Pooling and the few weights that give the results stay in float.
-        ignored_scope=nncf.IgnoredScope(
+        ignored_scope=nncf.Scope(
             last_layers, types=["Concat", "MatMul", "ReduceMax"], validate=False
         ),
         advanced_parameters=AdvancedQuantizationParameters(
