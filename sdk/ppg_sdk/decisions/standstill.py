@@ -62,17 +62,20 @@ class Standstill:
         return None if self.state is Pulse.UNCLEAR else waited_s
 
     def _has_been_still(self, waited_s: float) -> bool:
-        if waited_s > frontend.ACQUIRE_S:  # the beat came late, and the core has forgotten it
+        span_s = thresholds.UPSTROKE_S + waited_s - thresholds.RESAMPLER_DELAY_S
+        if waited_s > frontend.ACQUIRE_S - thresholds.UPSTROKE_S:  # the core has forgotten the beat
             return False
-        since_peak = np.zeros(_samples(waited_s - thresholds.RESAMPLER_DELAY_S), np.float32)
-        self._core.input(since_peak)
+        # The jump of a probe can pass for a last beat, so this starts before that beat's peak.
+        signal, upstroke = np.zeros(_samples(span_s), np.float32), _samples(thresholds.UPSTROKE_S)
+        self._core.input(signal)
         pulse_height = median(amplitude for _, _, amplitude in self._beats)
-        levels = (self._sign * since_peak - self._sign * since_peak[0]) / pulse_height
-
-        drained = levels[_samples(thresholds.DIASTOLIC_WAVE_S) :]
-        upstroke = _samples(thresholds.UPSTROKE_S)
-        rises = (drained[upstroke:] - drained[:-upstroke]).max() > thresholds.LARGEST_STILL_RISE
+        levels = self._sign * (signal - signal[upstroke]) / pulse_height
         jumps = (levels[:-upstroke] - levels[upstroke:]).max() > thresholds.LARGEST_DRAINING_FALL
+
+        since_peak, last_height = levels[upstroke:], self._beats[-1][2] / pulse_height
+        drains = -since_peak[-upstroke:].mean() >= thresholds.LEAST_DRAINING * last_height
+        drained = since_peak[_samples(thresholds.DIASTOLIC_WAVE_S) :]
+        rises = (drained[upstroke:] - drained[:-upstroke]).max() > thresholds.LARGEST_STILL_RISE
         next_due_s = min(median(interval_s for _, interval_s, _ in self._beats), 1.0)
-        is_frozen = np.ptp(levels[_samples(next_due_s + 0.2) :]) < thresholds.FROZEN_BELOW
-        return not (rises or jumps or is_frozen)
+        is_frozen = np.ptp(since_peak[_samples(next_due_s + 0.2) :]) < thresholds.FROZEN_BELOW
+        return bool(drains) and not (rises or jumps or is_frozen)

@@ -206,6 +206,8 @@ LARGEST_STILL_RISE: Final = 0.15
 """Within that time. More is a pulse that has only shrunk, or motion."""
 LARGEST_DRAINING_FALL: Final = 1.5
 """Within that time. A pulse cannot fall by much more than it rose."""
+LEAST_DRAINING: Final = 0.2
+"""Of the last beat's own height. A high-passed pulse sinks by over half, and a step not at all."""
 FROZEN_BELOW: Final = 1e-4
 """The whole swing from when the next beat was due. A finger is still draining then."""
 

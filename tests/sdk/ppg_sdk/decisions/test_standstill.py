@@ -49,6 +49,15 @@ def test_a_probe_that_fails_is_no_stopped_pulse(fault):
     assert pulseless_s(samples, quality=during(range(22, 99), 0.1)) == {}
 
 
+@pytest.mark.parametrize("jump", [-8, -3, 2, 8])
+def test_a_jump_that_passes_for_a_last_beat_is_no_stopped_pulse(jump):
+    for place in range(STOP - RATE_HZ, STOP, RATE_HZ // 10):
+        samples = stopping()
+        samples[place:] = samples[-1] + jump
+        samples += np.random.default_rng(2).normal(0, 0.004, len(samples))
+        assert pulseless_s(samples, quality=during(range(23, 99), 0.1)) == {}
+
+
 def test_a_pulse_that_was_not_clear_cannot_be_said_to_stop():
     assert pulseless_s(stopping(), quality=during([19], 0.1)) == {}
 
