@@ -162,17 +162,19 @@ class _TrackerScript:
         if known_bpm:
             self.starts[now_s] = round(known_bpm)
         probabilities = [0.0] * (frontend.RATE_BINS + 1)
-        for rate_bpm, probability in self._script.now("rates").items():
+        rates = dict(self._script.now("rates"))
+        probabilities[-1] = rates.pop("no pulse", 0.0)
+        for rate_bpm, probability in rates.items():
             probabilities[(rate_bpm - frontend.MIN_RATE_BPM) // frontend.RATE_BIN_BPM] = probability
-        probabilities[-1] = 1 - sum(probabilities)
         return probabilities, self._script.now("explained") or 0
 
 
 class Scripted:
     """Each keyword is one of OUTPUTS, or a field of the core that is to be overruled.
 
-    With `rates`, a probability by rate, the bundle has a rate tracker. `explained` is then the
-    share of the signal that the acceleration explains, and `motion_g` gives an accelerometer.
+    With `rates`, a probability by rate or for "no pulse", the bundle has a rate tracker.
+    `explained` is then the share of the signal that the acceleration explains, and `motion_g`
+    gives an accelerometer.
 
     Its value is a constant, or a function of the analysed second's time and of whether that second
     is an old one in a replay. None leaves it as usual. `samples` are at RATE_HZ.

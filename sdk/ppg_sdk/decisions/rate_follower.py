@@ -67,6 +67,8 @@ class RateFollower:
         self._last = self._last_from_beats = _NO_RATE
         """The newest rate that was given, and the newest that came from trusted beats."""
         self._had_pause = False
+        self._absence = thresholds.FIRST_ABSENCE
+        """The recent mean of the network's probability that there is no pulse."""
 
     def forget(self) -> None:
         self._last = self._last_from_beats = _NO_RATE
@@ -79,9 +81,11 @@ class RateFollower:
             return 0.0
         if now_s - self._stepped_s > thresholds.TRACKER_MEMORY_S:
             self._network.restart()
+            self._absence = thresholds.FIRST_ABSENCE
             if now_s - self._last.time_s <= thresholds.TRACKER_MEMORY_S:
                 known_bpm = self._last.bpm
         self._probabilities, explained = self._network.step(known_bpm)
+        self._absence += (self._probabilities[-1] - self._absence) / thresholds.ABSENCE_MEMORY_S
         self._stepped_s = now_s
         return explained
 
@@ -136,13 +140,17 @@ class RateFollower:
 
     def _needed_for(self, rate_bpm: float) -> float:
         """The less a rate follows on from the last, the more confidence it needs."""
-        fitted, last = self._fitted, self._last
+        fitted, last, is_alone = self._fitted, self._last, self.state is Following.ALONE
+        if is_alone and self._absence > thresholds.PULSE_DOUBTED_FROM:
+            return fitted.to_start
         if self._is_new() or abs(rate_bpm - last.bpm) > thresholds.LARGEST_DRIFT_BPM:
+            if is_alone and self._absence < thresholds.PULSE_PLAIN_BELOW:
+                return min(fitted.to_start, thresholds.TO_START_ON_A_PLAIN_PULSE)
             return fitted.to_start
         if not self._has_accelerometer:
             return fitted.without_acceleration
         had_a_break = self._core.seconds - last.time_s > thresholds.TRACKER_MEMORY_S
-        if had_a_break and self.state is Following.ALONE:
+        if had_a_break and is_alone:
             return (fitted.with_acceleration + fitted.to_start) / 2
         return fitted.with_acceleration
 

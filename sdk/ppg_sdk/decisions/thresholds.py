@@ -85,6 +85,15 @@ LONGEST_CARRY_S: Final = 60
 LARGEST_DRIFT_BPM: Final = 12
 """From the last trusted beats, for the same reason. An accelerometer lifts both limits.
 In motion, a rate this far from the last one is a new start."""
+ABSENCE_MEMORY_S: Final = 5
+"""The tracker's probability that there is no pulse is averaged over about this long."""
+PULSE_DOUBTED_FROM: Final = 0.035
+"""A runner's pulse seldom takes it so high. A stride with no pulse under it does."""
+PULSE_PLAIN_BELOW: Final = 0.005
+TO_START_ON_A_PLAIN_PULSE: Final = 0.88
+"""A tracker can be right for minutes of a run, and never nearly certain."""
+FIRST_ABSENCE: Final = 0.02
+"""When it starts afresh, the pulse is neither doubted nor plain."""
 
 # Beat back-fill
 

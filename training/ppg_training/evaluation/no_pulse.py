@@ -14,6 +14,8 @@ from ppg_training.evaluation.streams import PEER, StreamEvaluation, StreamRun
 _RATES_HZ = (25, 49, 51, 59, 61.5, 100, 125, 250)  # hum folds into the pulse band near 50 and 60
 _DURATION_S = 120
 _REPEATS = 3
+_WORN_S = 100
+_LINGERS_S = 10  # the spectra hold a pulse for this long after it has gone
 
 
 def _times_s(rate_hz: float) -> np.ndarray:
@@ -35,11 +37,26 @@ def _carried(rng: np.random.Generator) -> Iterator[Recording]:
         yield Recording("", movement.artefact, rate_hz, acceleration_g=movement.acceleration_g)
 
 
+def _taken_off(runs: Iterable[StreamRun], rng: np.random.Generator) -> Iterator[Recording]:
+    """A real wrist in exercise, and from _WORN_S that sensor carried about on nobody."""
+    for recording in (run.recording for run in runs):
+        assert recording.acceleration_g is not None
+        worn = round(_WORN_S * recording.rate_hz)
+        for start in range(0, len(recording.ppg) - worn, worn):
+            ppg = recording.ppg[start : start + worn]
+            movement = random_movement(_times_s(recording.rate_hz), rng.uniform(55, 190), 1, rng)
+            carried = ppg.mean() + ppg.std() * movement.artefact / movement.artefact.std()
+            rows = np.r_[recording.acceleration_g[start : start + worn], movement.acceleration_g]
+            yield Recording("", np.r_[ppg, carried], recording.rate_hz, acceleration_g=rows)
+
+
 def metrics(evaluation: StreamEvaluation) -> Iterator[Metric]:
-    def share(source: str, recordings: Iterable[Recording], headline: bool = False) -> Metric:
+    def share(
+        source: str, recordings: Iterable[Recording], headline: bool = False, after_s: int = 0
+    ) -> Metric:
         ours, theirs = [], []
         for run in (StreamRun(recording, evaluation.model) for recording in recordings):
-            for reading in run.readings:
+            for reading in run.readings[after_s:]:
                 ours.append(reading.heart_rate_bpm is not None)  # no vital comes without it
                 theirs.append(run.peer.rate_bpm(reading.time_s - 10, reading.time_s) is not None)
         name, baseline = "Readings with a vital sign", Baseline(PEER, mean(theirs))
@@ -53,6 +70,8 @@ def metrics(evaluation: StreamEvaluation) -> Iterator[Metric]:
     still = [replace(each, acceleration_g=at_rest_g(len(each.ppg), rng)) for each in noises]
     yield share("generated, a still accelerometer", still)
     yield share("generated, carried about", _carried(rng))
+    taken_off = _taken_off(evaluation.runs("bami"), rng)
+    yield share("bami, then carried about", taken_off, after_s=_WORN_S + _LINGERS_S)
 
     name = "spc2015" if evaluation.split == "test" else "bami"
     axes = [

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from ppg_sdk.decisions import thresholds
 from ppg_sdk.decisions.rate_follower import likeliest_rate
 from scripted import RATE_HZ, Scripted, during, pulse
 from signals import drawn
@@ -160,6 +161,20 @@ def test_after_a_shorter_break_it_needs_more_than_to_go_on(break_s, status):
         return {150: 0.9 if time_s <= 20 else 0.1 if time_s <= 20 + break_s else 0.7}
 
     assert failing(26, rates=rates, quality=0.1, motion_g=MOVING_G).last.status == status
+
+
+@pytest.mark.parametrize(("absence", "last_s"), [(0.02, 40), (0.08, 22)])
+def test_it_stops_following_in_motion_once_it_doubts_that_there_is_a_pulse(absence, last_s):
+    rates = after_20_s({150: 0.75, "no pulse": absence}, {150: 0.9})
+    run = failing(40, rates=rates, quality=0.1, motion_g=MOVING_G)
+    assert run.times_of("rate_only")[-1] == last_s
+
+
+@pytest.mark.parametrize(("absence", "first_s"), [(0, [14]), (0.01, [])])
+def test_it_starts_on_less_once_it_has_had_no_doubt_of_a_pulse(absence, first_s, monkeypatch):
+    monkeypatch.setattr(thresholds, "TO_START_ON_A_PLAIN_PULSE", 0.75)  # under this bundle's 0.85
+    run = failing(rates={150: 0.8, "no pulse": absence}, quality=0.1, motion_g=MOVING_G)
+    assert run.times_of("rate_only")[:1] == first_s
 
 
 def test_it_is_not_alone_once_the_accelerometer_fails():
