@@ -34,6 +34,17 @@ def test_vitals_go_within_5_s_and_are_back_within_12(source, size):
     assert not [t for reading in readings for t in reading.beat_times_s if 44 < t < 59]
 
 
+@pytest.mark.parametrize("hum_bpm", [140, 170, 190, 220])
+@pytest.mark.parametrize("noise", [0.2, 0.4])
+def test_fast_noisy_hum_in_place_of_a_pulse_does_not_pass_for_vt(hum_bpm, noise):
+    rng, times_s = np.random.default_rng(0), np.arange(3000) / 100
+    for size in 0.1, 0.3, 1:
+        hum = np.sin(2 * np.pi * (hum_bpm / 60 * times_s + rng.random()))
+        hum += noise * rng.normal(size=len(hum))
+        readings = analyze(np.r_[PULSE, PULSE.mean() + size * hum], 100)
+        assert all(map(is_empty, readings[47:]))
+
+
 @given(arrays(float, st.integers(1, 1500), elements=st.floats()), st.sampled_from([1, -1e-9, 1e9]))
 def test_readings_recover_after_any_garbage(garbage, gain):
     readings = analyze(np.r_[PULSE[:1500], garbage, gain * PULSE[:2000]], 100)

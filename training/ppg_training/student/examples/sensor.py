@@ -59,7 +59,16 @@ def _motion(times_s: Floats, rate_hz: float, rng: np.random.Generator) -> tuple[
     return motion, envelope > 0
 
 
+def _noisy_hum(times_s: Floats, rng: np.random.Generator) -> Floats:
+    """Noise makes a sine's waves differ, and a fast one then looks much like VT."""
+    hum = np.sin(2 * np.pi * (rng.uniform(2, 4) * times_s + rng.random()))
+    noise = coloured_noise(len(times_s), rng.uniform(0, 0.5), rng)
+    return np.asarray(hum + log_uniform(0.1, 0.8, rng) * noise)
+
+
 def without_pulse(times_s: Floats, rate_hz: float, rng: np.random.Generator) -> Floats:
+    if rng.random() < 0.12:
+        return _noisy_hum(times_s, rng)
     if rng.random() < 0.15:
         return _band_noise(len(times_s), rate_hz, rng)
     if rng.random() < 0.25:
@@ -171,7 +180,7 @@ def through_random_sensor(
     if not absent and rng.random() < 0.22:
         motion, disturbed = _motion(times_s, rate_hz, rng)
         samples += motion
-    if not absent and rng.random() < 0.07:
+    if not absent and rng.random() < 0.08:
         start_s = rng.uniform(-2, times_s[-1])
         pulseless = (times_s > start_s) & (times_s < start_s + log_uniform(2, 30, rng))
     if pulseless.any():
@@ -183,7 +192,7 @@ def through_random_sensor(
         samples = np.where(pulseless, no_pulse, samples)
 
     samples = _filtered(samples, rate_hz, rng)
-    undershoots = rng.random() < 0.1
+    undershoots = rng.random() < 0.14
     if undershoots:
         samples = _undershooting(samples, rate_hz, rng)
     # Between rails, a hum or a tap cannot be told from a pulse.
