@@ -1,6 +1,7 @@
 import numpy as np
 import onnx
 import pytest
+from scipy.special import expit
 
 from ppg_export.formats import dequantise, tflite
 from ppg_sdk import bundle, frontend, runtimes
@@ -38,13 +39,15 @@ def outputs(load):
         core.summarize(FULL_WINDOW)
         network.step(FULL_WINDOW)
         network.estimate()
-        rows.append(np.r_[network.quality_outputs, network.estimates, network.breathing])
+        # Rounding moves a logit most far out in its tails, where that changes no probability.
+        judgements = expit(network.quality_outputs)
+        rows.append(np.r_[judgements, network.estimates, network.breathing])
     return np.array(rows)
 
 
 def assert_like_onnx(load):
     errors = abs(outputs(load) - outputs(lambda name: runtimes.load("onnx", ONNX[name])))
-    assert errors.max() < 0.6
+    assert errors.max() < 0.4
     assert errors.mean() < 0.02
 
 
