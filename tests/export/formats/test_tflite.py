@@ -5,7 +5,7 @@ from scipy.special import expit
 
 from ppg_export.formats import dequantise, tflite
 from ppg_sdk import bundle, frontend, runtimes
-from ppg_sdk.network import FULL_WINDOW, Network, Shared
+from ppg_sdk.network import FULL_WINDOW, QUALITY_OUTPUTS, Network, Shared
 from ppg_sdk.rate_network import RateNetwork, SharedRateNetwork
 from ppg_signals.simulator import simulate
 
@@ -47,6 +47,7 @@ def outputs(load):
 
 def assert_like_onnx(load):
     errors = abs(outputs(load) - outputs(lambda name: runtimes.load("onnx", ONNX[name])))
+    assert errors[:, : len(QUALITY_OUTPUTS)].max() < 0.1
     assert errors.max() < 0.4
     assert errors.mean() < 0.02
 
